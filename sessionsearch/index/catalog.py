@@ -1,0 +1,133 @@
+"""Read sessions and events from the index."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sessionsearch.database import Database, json_list, sqlite3
+from sessionsearch.index import bodies, ids, schema
+from sessionsearch.model import KINDS, Event, Kind, Session
+
+
+class Thread(Struct):
+    """A row of `threads`."""
+
+    id: int
+    session_id: str
+    subagent: str
+    agent: str
+    machine: str = ""
+    project: str = ""
+    worktree: str = ""
+    cwd: str = ""
+    remote: str = ""
+    branch: str = ""
+    title: str = ""
+    title_rank: int = 0
+    parent: str = ""
+    started: str | None = None
+    ended: str | None = None
+    events: int = 0
+    prompts: int = 0
+    compactions: int = 0
+    length: int = 0
+
+    def session(self) -> Session:
+        fields = {name: getattr(self, name) for name in Session.__struct_fields__}
+        return Session(**fields | {name: fields[name] or None for name in ("subagent", "branch", "parent")})
+
+
+class Passage(NamedTuple):
+    id: int
+    event: int
+    start: int
+    end: int
+    fingerprint: int
+    timestamp: str | None
+    branch: str
+    lost: bool
+    abandoned: bool
+    event_text: str
+
+    @property
+    def text(self) -> str:
+        return self.event_text[self.start : self.end]
+
+    @property
+    def kind(self) -> Kind:
+        return ids.kind_of(self.id)
+
+    @property
+    def ref(self) -> str:
+        return ids.format_ref(self.fingerprint, self.id - self.event >> ids.POSITION_SHIFT)
+
+
+class Index(Database):
+    application_id = 0x53534958  # "SSIX"
+    version = schema.VERSION
+    schema = schema.SCHEMA
+    page_size = 16384
+    synchronous = "NORMAL"  # what a power cut loses is indexed again
+
+    def upgrade(self, version: int) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """Empty the file in place, which is safe while other processes have it open."""
+        empty = sqlite3.connect(":memory:", isolation_level=None)
+        empty.execute(f"PRAGMA page_size = {self.value('PRAGMA page_size')}")
+        self.create_tables(empty)
+        with self.explained():
+            empty.backup(self.db)
+        empty.close()
+
+    def threads(self, where: str = "1", *arguments: object, limit: int = -1) -> list[Thread]:
+        """The threads that meet an SQL condition, the most recently active first."""
+        sql = f"SELECT * FROM threads WHERE {where} ORDER BY ended DESC, session_id, subagent LIMIT ?"
+        return [Thread(*row) for row in self.db.execute(sql, (*arguments, limit))]
+
+    def threads_by_id(self, thread_ids: Sequence[int]) -> dict[int, Thread]:
+        return {t.id: t for t in self.threads("id IN (SELECT value FROM json_each(?))", json_list(thread_ids))}
+
+    def events(
+        self, first: int, last: int, kinds: Sequence[Kind] = KINDS, *, limit: int = -1, offset: int = 0
+    ) -> Iterator[Event]:
+        """The events with ids from `first` to `last`, in that direction."""
+        rows = self.db.execute(
+            "SELECT ref, key, call, timestamp, branch, dropped_by, abandoned, details, text"
+            " FROM events JOIN bodies USING (id) WHERE id IN ("
+            f"  SELECT id FROM events WHERE id BETWEEN ?1 AND ?2 AND 1 << (id & {ids.KIND_MASK}) & ?3"
+            f"  ORDER BY id {(order := 'DESC' if first > last else 'ASC')} LIMIT ?4 OFFSET ?5"
+            f") ORDER BY id {order}",
+            (min(first, last), max(first, last), sum(1 << KINDS.index(kind) for kind in set(kinds)), limit, offset),
+        )
+        for ref, key, call, timestamp, branch, dropped_by, abandoned, details, text in rows:
+            event = bodies.unpack_details(details)
+            event.ref, event.key, event.call, event.text = ids.format_ref(ref), key, call, bodies.unpack_text(text)
+            event.timestamp, event.branch, event.abandoned = timestamp, branch, bool(abandoned)
+            event.dropped_by, event.lost = dropped_by, dropped_by is not None
+            yield event
+
+    def passages(self, passage_ids: Sequence[int]) -> list[Passage]:
+        """These passages, in the order of their ids."""
+        rows = self.db.execute(
+            "SELECT passages.id, event, start, end, ref, timestamp, branch, dropped_by NOT NULL, abandoned"
+            " FROM passages JOIN events ON events.id = event"
+            " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY 1",
+            (json_list(passage_ids),),
+        ).fetchall()
+        stored = self.db.execute(
+            "SELECT id, text FROM bodies WHERE id IN (SELECT value FROM json_each(?))",
+            (json_list(row[1] for row in rows),),
+        )
+        texts = {event: bodies.unpack_text(text) for event, text in stored}
+        return [Passage._make((*row, texts[row[1]])) for row in rows if row[1] in texts]
+
+    def locate(self, ref: str) -> tuple[int, int] | None:
+        """The ids of the event and the passage that a ref names."""
+        if parsed := ids.parse_ref(ref):
+            lowest, highest, passage = parsed
+            if event := self.value("SELECT id FROM events WHERE ref BETWEEN ? AND ?", lowest, highest):
+                return event, event + (passage << ids.POSITION_SHIFT)
+        return None

@@ -1,0 +1,139 @@
+"""Add events to the index."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+
+from sessionsearch.database import json_list
+from sessionsearch.index import bodies, ids, marks, passages, words
+from sessionsearch.index.catalog import Index, Thread
+from sessionsearch.model import PROSE, Event, Info
+
+TITLE_CHARACTERS = 100
+
+
+class Owner(NamedTuple):
+    agent: str
+    session_id: str
+    subagent: str
+    machine: str
+
+
+class Entry(NamedTuple):
+    """An event, with all that can be worked out before taking the write lock."""
+
+    event: Event
+    fingerprint: int
+    details: bytes
+    stored_text: str | bytes
+    spans: list[tuple[int, int]]
+    documents: list[str]
+
+
+def prepare(session_id: str, events: Iterable[Event]) -> list[Entry]:
+    entries, packer = [], bodies.Packer()
+    for event in events:
+        spans = passages.cut(event.text, event.kind)
+        documents = [words.searchable(event.text[start : end + passages.OVERLAP]) for start, end in spans]
+        entries.append(Entry(event, ids.fingerprint(session_id, event), *packer.pack(event), spans, documents))
+    return entries
+
+
+class Writer:
+    """Writes inside the caller's transaction. Nothing can be found until `write_words` has run."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.documents: list[tuple[int, str]] = []
+
+    def add(self, owner: Owner, entries: Sequence[Entry], infos: Iterable[Info] = ()) -> int:
+        """Add the entries that the index lacks, and return how many those were."""
+        known = set(
+            self.index.column(
+                "SELECT ref FROM events WHERE ref IN (SELECT value FROM json_each(?))",
+                json_list(entry.fingerprint for entry in entries),
+            )
+        )
+        by_subagent: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry.fingerprint not in known:
+                known.add(entry.fingerprint)
+                by_subagent[entry.event.subagent].append(entry)
+        for subagent, new in by_subagent.items():
+            thread = self._thread(owner._replace(subagent=subagent))
+            self._append(thread, new)
+            self._save(thread)
+        for session_id, group in groupby(infos, lambda info: info.session_id or owner.session_id):
+            thread = self._thread(owner._replace(session_id=session_id))
+            for info in group:
+                _learn(thread, info)
+            self._save(thread)
+        return sum(map(len, by_subagent.values()))
+
+    def write_words(self) -> None:
+        """One statement, during which SQLite lets other Python threads run."""
+        self.documents.sort()
+        self.index.db.execute(
+            "INSERT INTO words (rowid, text) SELECT key, value FROM json_each(?)",
+            (msgspec.json.encode(dict(self.documents)).decode(),),
+        )
+
+    def _thread(self, owner: Owner) -> Thread:
+        found = self.index.threads("session_id = ? AND subagent = ?", owner.session_id, owner.subagent)
+        if found:
+            return found[0]
+        next_id = self.index.value("SELECT seq + 1 FROM sqlite_sequence WHERE name = 'threads'") or 1
+        return Thread(next_id, owner.session_id, owner.subagent, owner.agent, owner.machine)
+
+    def _save(self, thread: Thread) -> None:
+        row = msgspec.structs.astuple(thread)
+        self.index.db.execute(f"REPLACE INTO threads VALUES ({', '.join('?' * len(row))})", row)
+
+    def _append(self, thread: Thread, entries: list[Entry]) -> None:
+        events, texts, spans = [], [], []
+        for event, fingerprint, details, stored_text, event_spans, documents in entries:
+            row = ids.row_id(thread.id, thread.length, event.kind)
+            thread.length += len(event_spans) or 1
+            events.append((row, fingerprint, event.key, event.call, event.timestamp, event.branch, event.abandoned))
+            texts.append((row, details, stored_text))
+            for number, (start, end) in enumerate(event_spans):
+                passage = row + (number << ids.POSITION_SHIFT)
+                spans.append((passage, row, start, end))
+                self.documents.append((passage, documents[number]))
+            _count(thread, event)
+        db = self.index.db
+        db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", events)
+        db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", texts)
+        db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", spans)
+        db.executemany("INSERT INTO unembedded VALUES (?)", [span[:1] for span in spans if ids.kind_of(span[0]) in PROSE])
+        paths = {path.replace("\\", "/") for entry in entries for path in entry.event.files}
+        db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", [(thread.id, path) for path in paths])
+        for (row, *_), entry in zip(events, entries, strict=True):
+            marks.apply(self.index, thread, row, entry.event)
+
+
+def _count(thread: Thread, event: Event) -> None:
+    thread.events += 1
+    thread.branch = event.branch or thread.branch
+    if event.cwd and not thread.cwd:
+        thread.cwd, thread.project = event.cwd, ""
+    if event.timestamp:
+        thread.started = min(thread.started or event.timestamp, event.timestamp)
+        thread.ended = max(thread.ended or "", event.timestamp)
+    thread.prompts += event.kind == "user"
+    if not thread.title and event.kind == ("system" if thread.subagent else "user"):
+        _learn(thread, Info(title=event.text))
+
+
+def _learn(thread: Thread, info: Info) -> None:
+    if info.title and info.title_rank >= thread.title_rank:
+        title = " ".join(info.title[: 10 * TITLE_CHARACTERS].split())
+        thread.title = title if len(title) <= TITLE_CHARACTERS else title[: TITLE_CHARACTERS - 1] + "…"
+        thread.title_rank = info.title_rank
+    if info.remote and not thread.remote:
+        thread.remote, thread.project = info.remote, ""
+    if info.parent and info.parent != thread.session_id:
+        thread.parent = info.parent

@@ -1,0 +1,1 @@
+"""Join readers, archive and index: find transcripts, store their new bytes, and index those."""

@@ -1,0 +1,28 @@
+"""The mark on text that sessionsearch gives to an agent, by which it is known when it comes back in a transcript."""
+
+import re
+
+TAG = "sessionsearch"
+OPENING = re.compile(rf'<{TAG}-(?:recovered|resume|notes|results)(?: from="([^"<>\s]{{1,200}})")?>')
+
+
+def wrap(kind: str, text: str, source: str = "") -> str:
+    """`kind` is recovered, resume, notes or results. A session that is given text `from` another descends from it."""
+    attribute = f' from="{source}"' if source else ""
+    return f"<{TAG}-{kind}{attribute}>\n{text}\n</{TAG}-{kind}>"
+
+
+def defused(text: str) -> str:
+    """Text that can neither open nor close one of our elements."""
+    return re.sub(rf"(?i)<(?=\s*/?\s*{TAG})", "‹", text) if "<" in text else text
+
+
+def unwrap(text: str) -> tuple[str, str]:
+    """The text without our elements, and the session that they name as their source."""
+    kept, position, source = [], 0, ""
+    while opening := OPENING.search(text, position):
+        kept.append(text[position : opening.start()])
+        source = opening[1] or source
+        closing = text.find(f"</{TAG}-", opening.end())
+        position = (text.find(">", closing) + 1 if closing >= 0 else 0) or len(text)  # clients cut long text short
+    return "".join((*kept, text[position:])).strip() if kept else text, source
