@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import zstandard
 
 from sessionsearch.errors import BusyError, DamagedError, SessionSearchError
 
@@ -128,16 +129,26 @@ class Database:
             self.db.execute("RELEASE nested")
 
     @contextmanager
+    def reading(self) -> Iterator[None]:
+        """A transaction that sees one state of the file, whatever others write meanwhile."""
+        with self.explained():
+            self.db.execute("BEGIN")
+            with self.db:
+                yield
+
+    @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn the driver's errors into ours."""
         try:
             yield
+        except (zstandard.ZstdError, msgspec.DecodeError) as error:
+            raise DamagedError(f"{self.path} is damaged: {error}", self.path) from error
         except sqlite3.DatabaseError as error:
             reason = str(error)
             if "locked" in reason:
                 raise BusyError(f"{self.path} is being written by another process") from error
-            if any(sign in reason for sign in ("malformed", "not a database", "corrupt")):
-                raise DamagedError(f"{self.path} is damaged: {reason}") from error
+            if any(sign in reason for sign in ("malformed", "not a database", "corrupt", "decode to UTF-8")):
+                raise DamagedError(f"{self.path} is damaged: {reason}", self.path) from error
             raise SessionSearchError(f"{self.path}: {reason}") from error
 
 

@@ -16,6 +16,15 @@ class BusyError(SessionSearchError):
 class DamagedError(SessionSearchError):
     """Stored data cannot be read back."""
 
+    def __init__(self, message: str, path: object = None) -> None:
+        super().__init__(message)
+        self.path = path
+        """The database that is damaged as a whole, if one is."""
+
 
 class ModelUnavailableError(SessionSearchError):
     """The embedding or reranking model cannot be loaded."""
+
+
+class QueryTooLongError(SessionSearchError):
+    """The query is over the limit."""

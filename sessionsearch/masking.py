@@ -55,7 +55,7 @@ LIKELY = (
 ASSIGNED = rf"""(?i){NAME}\\?["']?\]?[ \t]*(?::=|=>|:[ \t]*str(?:ing)? *=|[:=])[ \t]*{VALUE}"""
 PATTERNS = (CONTROLS, *CERTAIN, *LIKELY, ASSIGNED)
 
-PLACEHOLDER = re.compile(rb"[<{\[(=-]|\$(?:[{(]|[A-Za-z_]+$)|%[(\w]{1,2}$|[*.xX]+$|(?i:true|false|null|none|nil)\b")
+PLACEHOLDER = re.compile(rb"[<{\[(=:-]|\$(?:[{(]|[A-Za-z_]+$)|%[(\w]{1,2}$|[*.xX]+$|(?i:true|false|null|none|nil)\b")
 CODE = re.compile(rb"[*&!]?[A-Za-z_][\w.:?]*[(\[{<]|[*&!]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+[!?)\]}]*$")
 WORD = re.compile(rb"[*&!]?(?:[A-Za-z_.\x80-\xff-]+|\d{1,5})[!?:)\]}*]*$")
 TYPE_NAME = re.compile(rb"(?i)(?:str|string|bytes|int|bool|any|text|optional|required|\w*(?:pass|pwd|secret)\w*)\W*$")
@@ -76,14 +76,17 @@ def clean(text: str) -> str:
 
 
 def _masked(pattern: str, data: bytes) -> bytes:
-    kept, position = [], 0
+    kept: list[bytes] = []
+    position = 0
     for match in _compiled(pattern).finditer(data):
         group = match.lastindex
         start, end = match.span(group)
         value = data[start:end]
         if pattern not in CERTAIN and PLACEHOLDER.match(value):
             continue
-        if (pattern == ASSIGNED or group == 3) and not _is_literal(data[match.start() : start], value, data[end : end + 1]):
+        if (pattern == ASSIGNED or group == 3) and not _is_literal(
+            data[match.start() : start], value, data[end : end + 1]
+        ):
             continue
         kept += (data[position:start], MASK)
         position = end

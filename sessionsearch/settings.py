@@ -13,6 +13,15 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     exclude: tuple[str, ...] = ()
     """Folders whose sessions are never archived."""
+    write_guard: bool = True
+    """Refuse writing tool calls between a compaction and the delivery of what it lost."""
+    auto_recap: bool = True
+    recap_idle_minutes: float = 30
+    """How long a session must rest before `watch` prints its recap."""
+    handover_minutes: float = 60
+    """How long an armed hand-over waits for the next session."""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """The cross-encoder, by name or folder, that `query --rerank` uses."""
     resume_prefix: str | None = None
     """Replaces the fixed first tier of resume prompts."""
 

@@ -1,5 +1,6 @@
 """Write files that are private, and either whole or absent."""
 
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,7 +13,7 @@ def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
             folder.mkdir(mode=0o700, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".sessionsearch-")
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             file.writelines(chunks)
         Path(name).replace(path)
     finally:

@@ -52,8 +52,8 @@ class Archive(Database):
     def versions(self, where: str = "1", *arguments: object) -> list[Version]:
         """The versions that meet an SQL condition, each file's oldest first."""
         rows = self.db.execute(
-            "SELECT versions.id, file, size, sha256, modified, machine, agent, session_id, subagent, name, location, cwd"
-            f" FROM versions JOIN files ON files.id = file WHERE {where} ORDER BY modified, versions.id",
+            "SELECT versions.id, file, size, sha256, modified, machine, agent, session_id, subagent, name, location,"
+            f" cwd FROM versions JOIN files ON files.id = file WHERE {where} ORDER BY modified, versions.id",
             arguments,
         )
         return [Version._make((*row[:6], FileKey(*row[6:]))) for row in rows]

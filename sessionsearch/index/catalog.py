@@ -35,7 +35,9 @@ class Thread(Struct):
 
     def session(self) -> Session:
         fields = {name: getattr(self, name) for name in Session.__struct_fields__}
-        return Session(**fields | {name: fields[name] or None for name in ("subagent", "branch", "parent")})
+        for name in ("subagent", "branch", "parent"):
+            fields[name] = fields[name] or None
+        return Session(**fields)
 
 
 class Passage(NamedTuple):
@@ -90,17 +92,24 @@ class Index(Database):
     def threads_by_id(self, thread_ids: Sequence[int]) -> dict[int, Thread]:
         return {t.id: t for t in self.threads("id IN (SELECT value FROM json_each(?))", json_list(thread_ids))}
 
+    def has_reply(self, thread: Thread) -> bool:
+        is_reply = ids.kind_among("id", ["assistant", "tool_call"])
+        return bool(
+            self.value(f"SELECT 1 FROM events WHERE id BETWEEN ? AND ? AND {is_reply}", *ids.rows_of(thread.id))
+        )
+
     def events(
         self, first: int, last: int, kinds: Sequence[Kind] = KINDS, *, limit: int = -1, offset: int = 0
     ) -> Iterator[Event]:
         """The events with ids from `first` to `last`, in that direction."""
+        order = "DESC" if first > last else "ASC"
         rows = self.db.execute(
             "SELECT ref, key, call, timestamp, branch, dropped_by, abandoned, details, text"
             " FROM events JOIN bodies USING (id) WHERE id IN ("
-            f"  SELECT id FROM events WHERE id BETWEEN ?1 AND ?2 AND 1 << (id & {ids.KIND_MASK}) & ?3"
-            f"  ORDER BY id {(order := 'DESC' if first > last else 'ASC')} LIMIT ?4 OFFSET ?5"
+            f"  SELECT id FROM events WHERE id BETWEEN ? AND ? AND {ids.kind_among('id', kinds)}"
+            f"  ORDER BY id {order} LIMIT ? OFFSET ?"
             f") ORDER BY id {order}",
-            (min(first, last), max(first, last), sum(1 << KINDS.index(kind) for kind in set(kinds)), limit, offset),
+            (min(first, last), max(first, last), limit, offset),
         )
         for ref, key, call, timestamp, branch, dropped_by, abandoned, details, text in rows:
             event = bodies.unpack_details(details)

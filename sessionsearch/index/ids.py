@@ -5,6 +5,7 @@ which session each is in, what is next to it and who wrote it, with no join. An 
 """
 
 import re
+from collections.abc import Iterable
 from hashlib import blake2b
 
 from sessionsearch.model import KINDS, Event, Kind
@@ -29,6 +30,11 @@ def thread_of(row: int) -> int:
 
 def kind_of(row: int) -> Kind:
     return KINDS[row & KIND_MASK]
+
+
+def kind_among(column: str, kinds: Iterable[Kind]) -> str:
+    """An SQL condition on a column of ids."""
+    return f"(1 << ({column} & {KIND_MASK}) & {sum(1 << KINDS.index(kind) for kind in set(kinds))})"
 
 
 def rows_of(thread: int) -> tuple[int, int]:

@@ -3,7 +3,10 @@
 from sessionsearch.database import json_list
 from sessionsearch.index import ids
 from sessionsearch.index.catalog import Index, Thread
-from sessionsearch.model import KINDS, Compaction, Event, Eviction, Kind, Rollback
+from sessionsearch.model import Compaction, Event, Eviction, Rollback
+
+IS_RESULT = ids.kind_among("id", ["tool_result"])
+IS_SUMMARY = ids.kind_among("id", ["summary"])
 
 
 def apply(index: Index, thread: Thread, row: int, event: Event) -> None:
@@ -20,7 +23,7 @@ def apply(index: Index, thread: Thread, row: int, event: Event) -> None:
         )
     elif isinstance(effect, Eviction):
         index.db.execute(
-            f"UPDATE events SET dropped_by = 0 WHERE id >= ? AND id < ? AND dropped_by IS NULL AND {_is('tool_result')}"
+            f"UPDATE events SET dropped_by = 0 WHERE id >= ? AND id < ? AND dropped_by IS NULL AND {IS_RESULT}"
             " AND call IN (SELECT value FROM json_each(?))",
             (first, row, json_list(effect.calls)),
         )
@@ -40,14 +43,10 @@ def _roll_back(index: Index, thread: Thread, row: int, rollback: Rollback) -> No
     start = index.value(f"SELECT {edge} FROM events WHERE id >= ? AND id < ? AND key = ?", first, row, rollback.key)
     index.db.execute("UPDATE events SET abandoned = 1, dropped_by = NULL WHERE id >= ? AND id < ?", (start, row))
     compactions = index.value(
-        f"SELECT count(*) FROM events WHERE id >= ? AND id < ? AND {_is('summary')} AND NOT abandoned", first, row
+        f"SELECT count(*) FROM events WHERE id >= ? AND id < ? AND {IS_SUMMARY} AND NOT abandoned", first, row
     )
     if compactions < thread.compactions:  # undoing a compaction brings back what it dropped
         thread.compactions = compactions
         index.db.execute(
             "UPDATE events SET dropped_by = NULL WHERE id >= ? AND id < ? AND dropped_by > ?", (first, row, compactions)
         )
-
-
-def _is(kind: Kind) -> str:
-    return f"id & {ids.KIND_MASK} = {KINDS.index(kind)}"

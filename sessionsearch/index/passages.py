@@ -6,8 +6,6 @@ from sessionsearch.model import PROSE, Kind
 
 PROSE_CHARACTERS = 600
 TOOL_CHARACTERS = 1600
-OVERLAP = 80
-"""Each passage is indexed with this much of the next, so that a phrase across a cut is found."""
 
 BOUNDARIES = ("\n\n", "\n", ". ", "。", "; ", "，", " ")
 BASE64 = re.compile(r"[A-Za-z0-9+/=_-]+")

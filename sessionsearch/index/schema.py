@@ -3,7 +3,7 @@
 VERSION = 1
 """Raise it whenever these tables or what readers produce change: the index is then rebuilt."""
 
-TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 
 SCHEMA = f"""
 CREATE TABLE threads (  -- a session, or one of its subagents
@@ -40,7 +40,9 @@ CREATE TABLE events (
 );
 CREATE TABLE bodies (id INTEGER PRIMARY KEY, details BLOB NOT NULL, text NOT NULL);
 CREATE TABLE passages (id INTEGER PRIMARY KEY, event INTEGER NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL);
-CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, tokenize="{TOKENIZER}");
+CREATE VIRTUAL TABLE words USING fts5(
+    text, content='', contentless_delete=1, detail=none, tokenize="porter {TOKENIZER}"
+);
 INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);
 CREATE TABLE touched (thread INTEGER, path TEXT, PRIMARY KEY (thread, path)) WITHOUT ROWID;
 CREATE TABLE unembedded (id INTEGER PRIMARY KEY);

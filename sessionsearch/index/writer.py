@@ -37,7 +37,7 @@ def prepare(session_id: str, events: Iterable[Event]) -> list[Entry]:
     entries, packer = [], bodies.Packer()
     for event in events:
         spans = passages.cut(event.text, event.kind)
-        documents = [words.searchable(event.text[start : end + passages.OVERLAP]) for start, end in spans]
+        documents = [words.searchable(event.text[start:end]) for start, end in spans]
         entries.append(Entry(event, ids.fingerprint(session_id, event), *packer.pack(event), spans, documents))
     return entries
 
@@ -108,7 +108,9 @@ class Writer:
         db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", events)
         db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", texts)
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", spans)
-        db.executemany("INSERT INTO unembedded VALUES (?)", [span[:1] for span in spans if ids.kind_of(span[0]) in PROSE])
+        db.executemany(
+            "INSERT INTO unembedded VALUES (?)", [span[:1] for span in spans if ids.kind_of(span[0]) in PROSE]
+        )
         paths = {path.replace("\\", "/") for entry in entries for path in entry.event.files}
         db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", [(thread.id, path) for path in paths])
         for (row, *_), entry in zip(events, entries, strict=True):

@@ -5,9 +5,6 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from sessionsearch.archive import FileKey
-from sessionsearch.archive.places import Place, add_place
-from sessionsearch.index.projects import plain_remote
 from sessionsearch.ingest.discovery import walk
 from sessionsearch.ingest.report import IngestReport
 from sessionsearch.model import Progress
@@ -66,6 +63,7 @@ class Capture:
         return [(path, size) for _, path, size in sorted(changed, reverse=self.deadline is None)]
 
     def _capture(self, path: Path) -> None:
+        from sessionsearch.ingest.admission import admit
         from sessionsearch.ingest.recognition import recognise
 
         with path.open("rb") as content:
@@ -75,7 +73,7 @@ class Capture:
             if key is None:
                 if self.name_everything or (size and ".jsonl" in path.name.lower()):
                     self._complain(str(path), "not a transcript of a known agent" if size else "empty")
-            elif self._is_wanted(key):
+            elif admit(self.store, key):
                 last = self.archive.source_version(path)
                 if self.deadline is not None:
                     size = min(size, self.archive.sizes().get(last or 0, 0) + HURRIED_BYTES)
@@ -88,14 +86,3 @@ class Capture:
                 self.report.rewritten += rewritten
                 self.report.new_bytes += new_bytes
             self.archive.note_source(path, size, modified, version)
-
-    def _is_wanted(self, key: FileKey) -> bool:
-        """Also records the repository of a wanted session, which may be gone by the next ingest."""
-        from sessionsearch.repository import find_repository
-
-        if self.archive.is_forgotten(key.session_id):
-            return False
-        if key.cwd and (found := find_repository(Path(key.cwd))):
-            repository, worktree, remote = found
-            add_place(self.archive, self.store.machine, key.cwd, Place(repository, worktree, plain_remote(remote)))
-        return True

@@ -29,7 +29,9 @@ class Indexing:
         self.batch_bytes = BATCH_BYTES if deadline is None else HURRIED_BATCH_BYTES
 
     def run(self, version_ids: Sequence[int], progress: Progress) -> None:
-        versions = self.store.archive.versions("versions.id IN (SELECT value FROM json_each(?))", json_list(version_ids))
+        versions = self.store.archive.versions(
+            "versions.id IN (SELECT value FROM json_each(?))", json_list(version_ids)
+        )
         versions.sort(key=lambda version: version.key[:4])  # the same order in every store, and so the same ranking
         with self.index.explained():
             readings = [(version, *_bookmark(self.index, version)) for version in versions]
@@ -93,5 +95,7 @@ class Indexing:
 
 
 def _bookmark(index: Index, version: Version) -> tuple[Bookmark, bytes | None]:
-    row = index.db.execute("SELECT * FROM streams JOIN states USING (version) WHERE version = ?", (version.id,)).fetchone()
+    row = index.db.execute(
+        "SELECT * FROM streams JOIN states USING (version) WHERE version = ?", (version.id,)
+    ).fetchone()
     return (Bookmark(*row[1:-1]), row[-1]) if row else (Bookmark(), None)

@@ -29,6 +29,8 @@ def ingest(store: Store, paths: Sequence[Path], *, rebuild: bool, progress: Prog
             store.index.clear()
         update_index(store, report, progress)
     except DamagedError as error:
+        if error.path != store.home / "index.db":
+            raise
         report.warnings.append(f"{error}; it was rebuilt")
         store.discard_index()
         update_index(store, report, progress)

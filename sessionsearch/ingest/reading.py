@@ -48,7 +48,9 @@ class Reading:
         _, self.position, self.line, _ = start
         reader = READERS.get(version.key.agent)
         parser_type = reader.parser(version.key.name) if reader else None
-        self.parser: Parser | None = parser_type and parser_type(name=version.key.name, subagent=version.key.subagent)
+        self.parser: Parser | None = (
+            parser_type(name=version.key.name, subagent=version.key.subagent) if parser_type else None
+        )
         self.screen = Screen()
         if state and parser_type and parser_type.form == "lines":
             saved = msgspec.msgpack.decode(zstandard.decompress(state))
@@ -133,7 +135,9 @@ class Reading:
 
     def _piece(self, size: int, warnings: list[str]) -> Piece:
         if self.bad:
-            warnings.append(f"{len(self.bad)} unreadable line(s), the first at line {self.bad[0]}; archived, not indexed")
+            warnings.append(
+                f"{len(self.bad)} unreadable line(s), the first at line {self.bad[0]}; archived, not indexed"
+            )
         if self.unknown:
             warnings.append(f"records of unknown type {', '.join(map(ascii, self.unknown))}; archived, not indexed")
         end = Bookmark(size, self.position, self.line, self.start.bad_lines + len(self.bad))

@@ -1,6 +1,7 @@
 """Work out which agent wrote a file, and which session it belongs to."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -26,8 +27,13 @@ def recognise(path: Path, content: BinaryIO, size: int) -> FileKey | None:
         or _first((reader, reader.guess(path)) for reader in READERS.values())
     ):
         reader, (session_id, name, subagent, cwd) = found
-        return FileKey(reader.agent, session_id, subagent, name, reader.location(path), cwd)
+        return FileKey(reader.agent, _plain(session_id), _plain(subagent), name, reader.location(path), cwd)
     return None
+
+
+def _plain(id: str) -> str:
+    """Ids end up in terminals, commands and file names."""
+    return re.sub(r"^-|[^\w.:@-]", "_", id[:200])
 
 
 def _by_content(path: Path, content: BinaryIO, size: int) -> tuple[Reader, Identity] | None:

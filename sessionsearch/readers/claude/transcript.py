@@ -21,9 +21,9 @@ TITLES = {
     "last-prompt": ("lastPrompt", 2),
 }
 BOOKKEEPING = frozenset(
-    "agent-color agent-setting api-request api-request-blob api-request-shape attribution-snapshot bridge-session"
-    " content-replacement cost-state file-history-delta file-history-snapshot mode permission-mode pr-link"
-    " prompt_snapshot queue-operation relocated summary tag worktree-state".split()
+    "agent-color agent-setting api-request api-request-blob api-request-shape attribution-snapshot"
+    " bridge-session content-replacement cost-state file-history-delta file-history-snapshot mode"
+    " permission-mode pr-link prompt_snapshot queue-operation relocated summary tag worktree-state".split()
 )
 SPILL_PATH = re.compile(r"Full output saved to: (.+)")
 SUMMARY_PREAMBLE = "This session is being continued"

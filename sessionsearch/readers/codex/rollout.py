@@ -156,9 +156,8 @@ class Rollout(Parser):
             if not question.get("isSecret")
         }
         if kind != "web_search_call":
-            self.calls[call] = self.processes.pop(tools.polled_process(tool, arguments), None) or Call(
-                tool, call, fields.get("action") == "edit", questions=questions or None
-            )
+            own = Call(tool, call, fields.get("action") == "edit", questions=questions or None)
+            self.calls[call] = self.processes.pop(tools.polled_process(tool, arguments), own)
         return self._event("tool_call", tool=tool, call=call, **fields)
 
     def _output(self, item: Record) -> Event:

@@ -11,7 +11,9 @@ from sessionsearch.readers.records import Record, decode, described, integer, ma
 PATCH = "*** Begin Patch"
 PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 SCRIPT_STRING = re.compile(r'(\bcmd"?\s*:\s*)?("(?:[^"\\\n]|\\.)*+)("?)')
-HEADER = re.compile(r"(?:(?:Chunk ID|Wall time|Exit code|Process|Script|Original token|Total output)[^\n]*\n)+Output:\n?")
+HEADER = re.compile(
+    r"(?:(?:Chunk ID|Wall time|Exit code|Process|Script|Original token|Total output)[^\n]*\n)+Output:\n?"
+)
 EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,10})")
 STILL_RUNNING = re.compile(r"running with (session|cell) ID (\w+)")
 

@@ -1,0 +1,33 @@
+"""`sessionsearch demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from sessionsearch.cli.hits import render_hits
+from sessionsearch.cli.ingest import present
+from sessionsearch.cli.output import progress_bars, say, styled
+
+
+@click.command("demo")
+def demo_command() -> None:
+    """Try it on a few invented sessions, in a temporary store."""
+    from sessionsearch.api import SessionSearch
+    from sessionsearch.sample import write_sample
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        progress_bars() as progress,
+        SessionSearch(Path(folder, "store"), progress=progress, warn=say) as history,
+    ):
+        _typed("ingest")
+        present(history.ingest(write_sample(Path(folder, "transcripts"))))
+        for text in ("why were customers billed twice?", "SQLITE_BUSY"):
+            _typed(f'query "{text}" --limit 2')
+            click.echo(render_hits(history, history.query(text, limit=2)))
+    click.echo("\nThat store is gone again. For your own history, run: " + styled("sessionsearch ingest", bold=True))
+
+
+def _typed(command: str) -> None:
+    click.echo(styled(f"\n$ sessionsearch {command}", fg="blue", bold=True))

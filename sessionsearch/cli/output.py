@@ -1,0 +1,86 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+import msgspec
+
+from sessionsearch.model import Progress, no_progress
+
+AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
+
+
+def has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, **style: Any) -> str:
+    return click.style(text, **style) if text and has_colour() else text
+
+
+def say(message: str) -> None:
+    """A line on stderr. Messages can quote file names and transcripts, so they are cleaned."""
+    from sessionsearch.masking import clean
+
+    sys.stderr.write(clean(message) + "\n")
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value, enc_hook=str).decode())
+
+
+def print_long(text: str) -> None:
+    if sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines:
+        click.echo_via_pager(text, color=has_colour())
+    else:
+        click.echo(text)
+
+
+def age(timestamp: str | None) -> str:
+    try:
+        seconds = (datetime.now(UTC) - datetime.fromisoformat(timestamp or "")).total_seconds()
+    except ValueError:
+        return "undated"
+    return next((f"{int(seconds // size)}{unit} ago" for unit, size in AGES if seconds >= size), "just now")
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "kB", "MB"):
+        if count < 1000:
+            return f"{count:.{1 if count < 10 and unit != 'bytes' else 0}f} {unit}"
+        count /= 1000
+    return f"{count:.1f} GB"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for the step that is under way, if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    bars: dict[str, Any] = {}
+    with ExitStack() as stack:
+
+        def report(step: str, done: int, total: int) -> None:
+            if step not in bars and done < total:
+                from rich.console import Console
+                from rich.progress import Progress as Bar
+
+                stack.close()
+                bar = stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False))
+                bars[step] = bar, bar.add_task(step)
+            if step in bars:
+                bars[step][0].update(bars[step][1], completed=done, total=total)
+            if done >= total:
+                stack.close()
+
+        yield report

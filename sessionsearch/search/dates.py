@@ -1,0 +1,68 @@
+"""Dates as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from sessionsearch.errors import SessionSearchError
+from sessionsearch.model import timestamp
+
+When = str | date | datetime
+
+AGO = re.compile(r"(?:last |past )?(\d{1,5}|an? |(?<=st )) ?([a-z]+?)s?(?: ago)?")
+NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d\d)")
+HOURS = {"min": 1 / 60, "minute": 1 / 60, "h": 1, "hr": 1, "hour": 1, "d": 24, "day": 24, "w": 168, "wk": 168}
+HOURS |= {"week": 168, "mo": 720, "month": 720, "y": 8760, "yr": 8760, "year": 8760}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAY_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+MONTH_FORMATS = ("%Y-%m", "%Y/%m", "%B %Y", "%b %Y")
+EXAMPLES = "write it like 2026-07-01, 2026-07-01T14:30, yesterday or 2w"
+
+
+def period(when: When) -> tuple[str, str]:
+    """The first and last timestamp of what `when` names: a moment, or a whole local day, month or year."""
+    try:
+        start, after = _parse(when.isoformat() if isinstance(when, date) else when)
+        return timestamp(start), timestamp(after - timedelta(milliseconds=1) if after else start)
+    except (ValueError, OverflowError, OSError) as error:
+        raise SessionSearchError(f"{when!r} is not a date: {EXAMPLES}") from error
+
+
+def _parse(typed: str) -> tuple[datetime, datetime | None]:
+    text = " ".join(typed.lower().replace(",", " ").split())
+    if day := _day(text):
+        return day, day + timedelta(days=1)
+    if month := _matching(text, MONTH_FORMATS):
+        return month, (month + timedelta(days=31)).replace(day=1)
+    if year := _matching(text, ("%Y",)):
+        return year, year.replace(year=year.year + 1)
+    if text == "now":
+        return datetime.now(), None
+    if ago := AGO.fullmatch(text):
+        count = int(ago[1]) if ago[1].isdigit() else 1
+        if ago[2] == "m":
+            raise SessionSearchError(f"{typed!r} is ambiguous: write {count}min or {count}mo")
+        if ago[2] in HOURS:
+            return datetime.now() - timedelta(hours=count * HOURS[ago[2]]), None
+    return datetime.fromisoformat(text.upper()), None
+
+
+def _day(text: str) -> datetime | None:
+    today = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    if text in ("today", "yesterday"):
+        return today - timedelta(days=text == "yesterday")
+    if (weekday := text.removeprefix("last ")) in WEEKDAYS:
+        return today - timedelta(days=(today.weekday() - WEEKDAYS.index(weekday)) % 7 or 7 * (weekday != text))
+    if numeric := NUMERIC.fullmatch(text):
+        first, second, year = map(int, numeric.groups())
+        if year < 100 or (first != second and max(first, second) <= 12):
+            raise SessionSearchError(f"{text!r} is ambiguous, as day and month can be read either way: {EXAMPLES}")
+        return datetime(year, min(first, second), max(first, second))
+    return _matching(text, DAY_FORMATS)
+
+
+def _matching(text: str, formats: tuple[str, ...]) -> datetime | None:
+    for layout in formats:
+        with suppress(ValueError):
+            return datetime.strptime(text, layout)
+    return None

@@ -1,0 +1,134 @@
+"""Which passages hold each term, and what that alone says of a passage and its session."""
+
+import heapq
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from operator import mul
+from typing import NamedTuple
+
+import msgspec
+
+from sessionsearch.index import ids
+from sessionsearch.model import Kind
+from sessionsearch.search.query import Phrase, Term
+from sessionsearch.search.scope import Scope
+
+TALK: tuple[Kind, ...] = ("user", "assistant", "note")
+IS_TALK = ids.kind_among("words.rowid", TALK)
+ENOUGH_CANDIDATES = 2500
+"""Once rarer terms have brought this many, commoner ones only add to their scores."""
+TALK_SHARE = 0.15
+_decode = msgspec.json.Decoder(list[int]).decode
+
+
+class Posting(NamedTuple):
+    """Sorted ids. Talk is kept apart from the far larger rest, which would otherwise crowd it out."""
+
+    talk: list[int]
+    rest: list[int]
+
+    def within(self, first: int, last: int) -> bool:
+        return _holds(self.talk, first, last) or _holds(self.rest, first, last)
+
+
+class Postings:
+    def __init__(self, scope: Scope, terms: list[Term]) -> None:
+        self.scope = scope
+        self._fetched: dict[str, Posting] = {}
+        self.lists = [self._fetch(term) for term in terms]
+        size = sum(scope.lengths.values()) + 2
+        self.mean_length = size / max(len(scope.lengths), 1)
+        # A word that code is full of may still be rare in talk.
+        rarities = [
+            _rarity(len(talk) + len(rest), size) + _rarity(len(talk), size * TALK_SHARE) for talk, rest in self.lists
+        ]
+        self.weights = _shares([term.weight * rarity for term, rarity in zip(terms, rarities, strict=True)])
+        self.even_weights = _shares([term.weight for term in terms])
+        in_talk = [(len(talk) + TALK_SHARE) / (len(talk) + len(rest) + 1) for talk, rest in self.lists]
+        self.tool_bias = TALK_SHARE - sum(map(mul, self.weights, in_talk))
+        """Above zero if the terms are more at home in tool text than most words are."""
+        self.talk = self._coverage([posting.talk for posting in self.lists])
+        self.rest = self._coverage([posting.rest for posting in self.lists])
+        self._sessions: dict[int, tuple[float, float]] = {}
+
+    def _fetch(self, term: Term) -> Posting:
+        if term.stem not in self._fetched:
+            row = self.scope.index.db.execute(
+                f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid) FILTER"
+                f" (WHERE NOT {IS_TALK}) FROM words WHERE words MATCH ?"
+                f" AND {self.scope.passage_condition('words.rowid')}",
+                ('"' + term.word.replace('"', '""') + '"', *self.scope.arguments),
+            ).fetchone()
+            self._fetched[term.stem] = Posting(*map(_decode, row))
+        return self._fetched[term.stem]
+
+    def _coverage(self, lists: list[list[int]]) -> dict[int, float]:
+        """The share of the query's weight that each passage holds."""
+        scores: dict[int, float] = {}
+        for weight, passages in sorted(zip(self.weights, lists, strict=True), key=lambda pair: len(pair[1])):
+            known = {passage: scores[passage] + weight for passage in scores.keys() & passages}
+            if len(scores) < ENOUGH_CANDIDATES:
+                scores.update(dict.fromkeys(passages, weight))
+            scores.update(known)
+        return scores
+
+    def held(self, passages: Iterable[int]) -> list[list[bool]]:
+        """For each passage, whether it holds each term."""
+        return [
+            [_holds(posting[ids.kind_of(passage) not in TALK], passage, passage) for posting in self.lists]
+            for passage in passages
+        ]
+
+    def nearby(self, passage: int, reach: int) -> float:
+        """The share of the query's weight that lies within `reach` positions."""
+        first, last = _around(passage, reach)
+        return sum(
+            [weight for weight, posting in zip(self.weights, self.lists, strict=True) if posting.within(first, last)]
+        )
+
+    def session(self, thread: int) -> tuple[float, float]:
+        """BM25 with the thread as the document: on its talk, and on all of it."""
+        if thread not in self._sessions:
+            first, last = ids.rows_of(thread)
+            damping = 1.2 * (0.25 + 0.75 * self.scope.lengths.get(thread, 1) / self.mean_length)
+            in_talk = in_all = 0.0
+            for weight, (talk, rest) in zip(self.weights, self.lists, strict=True):
+                said = bisect_left(talk, last) - bisect_left(talk, first)
+                count = said + bisect_left(rest, last) - bisect_left(rest, first)
+                in_talk += weight * said / (said + damping)
+                in_all += weight * count / (count + damping)
+            self._sessions[thread] = in_talk, in_all
+        return self._sessions[thread]
+
+    def may_hold(self, phrase: Phrase, reach: int) -> list[int]:
+        """Passages with a phrase's rarest word, and the others within `reach`: talk first, newest first."""
+        distinct = list({term.stem: term for term in phrase.terms}.values())
+        rarest, *others = sorted(map(self._fetch, distinct[:20]), key=lambda posting: sum(map(len, posting)))
+        passages = [*reversed(rarest.talk), *reversed(rarest.rest)]
+        for posting in others:
+            passages = [passage for passage in passages if posting.within(*_around(passage, reach))]
+        return passages
+
+
+def best(scores: dict[int, float], count: int) -> list[int]:
+    return heapq.nlargest(count, scores, key=scores.__getitem__)
+
+
+def _holds(passages: list[int], first: int, last: int) -> bool:
+    position = bisect_left(passages, first)
+    return position < len(passages) and passages[position] <= last
+
+
+def _around(passage: int, reach: int) -> tuple[int, int]:
+    distance = reach << ids.POSITION_SHIFT
+    return (passage & ~ids.KIND_MASK) - distance, (passage | ids.KIND_MASK) + distance
+
+
+def _rarity(count: int, size: float) -> float:
+    return math.log(1 + (max(size - count, 0) + 1) / (max(count, 1) + 0.5))
+
+
+def _shares(values: list[float]) -> list[float]:
+    total = sum(values)
+    return [value / total for value in values]

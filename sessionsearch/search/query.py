@@ -1,0 +1,107 @@
+"""Turn any text into terms and exact phrases. None of it ever reaches FTS5 as syntax."""
+
+import re
+import threading
+from functools import cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+from sessionsearch.database import sqlite3
+from sessionsearch.errors import QueryTooLongError
+from sessionsearch.index import words
+from sessionsearch.index.schema import TOKENIZER
+from sessionsearch.stopwords import STOPWORDS
+
+LONGEST_QUERY = 10_000
+MOST_TERMS = 64
+PART_WEIGHT = 0.4
+QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”')
+_scratch_lock = threading.Lock()
+
+
+class Term(NamedTuple):
+    word: str
+    """One FTS5 token, in lower case and without accents."""
+    stem: str
+    weight: float = 1.0
+
+    @property
+    def root(self) -> str:
+        """What its inflections start with."""
+        return commonprefix([self.word, self.stem]) or self.word  # noqa: RUF071 (these are not paths)
+
+
+class Phrase:
+    """Text that is matched letter for letter, apart from case and the amount of space."""
+
+    def __init__(self, text: str) -> None:
+        self.parts = text.lower().split()
+        self.text = " ".join(self.parts)
+        self.longest = max(self.parts, key=len, default="")
+        self.terms = tokens(words.spaced(text, singles=False))
+        self.pattern = re.compile(r"\s+".join(map(re.escape, self.parts)))
+
+    def find(self, text: str, start: int, end: int) -> tuple[int, int] | None:
+        """The first occurrence as whole words that overlaps `text[start:end]`."""
+        offset = max(0, start - 2 * len(self.text))
+        lowered = lower(text[offset : end + 2 * len(self.text)])
+        if self.longest in lowered:
+            for match in self.pattern.finditer(lowered):
+                first, last = match.start() + offset, match.end() + offset
+                if last > start and first < end and is_boundary(text, first) and is_boundary(text, last):
+                    return first, last
+        return None
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        if len(text) > LONGEST_QUERY:
+            raise QueryTooLongError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}")
+        self.text = text = text.encode(errors="replace").decode().replace("\0", " ").strip()
+        quoted = ["".join(groups) for groups in QUOTED.findall(text)]
+        self.phrases = [Phrase(phrase) for phrase in dict.fromkeys(quoted) if phrase.strip()]
+        self.whole = self.phrases[0] if self.phrases and QUOTED.fullmatch(text) else Phrase(text)
+        telling = [term for term in self.whole.terms if term.word not in STOPWORDS] or self.whole.terms
+        parts = [Term(word, stem, PART_WEIGHT) for word, stem, _ in tokens(words.identifier_parts(text))]
+        by_stem: dict[str, Term] = {}
+        for term in (*telling, *(part for part in parts if part.word not in STOPWORDS)):
+            by_stem.setdefault(term.stem, term)
+        self.terms = list(by_stem.values())[:MOST_TERMS]
+        self.is_question = text.endswith(("?", "？"))
+
+
+def tokens(text: str) -> list[Term]:
+    """Ask FTS5 itself, so that query and index agree on every character."""
+    if not text.strip():
+        return []
+    with _scratch_lock, _scratch() as db:
+        db.execute("BEGIN")
+        found = []
+        for table in ("plain", "stemmed"):
+            db.execute(f"INSERT INTO {table} VALUES (?)", (text,))
+            found.append([row[0] for row in db.execute(f"SELECT term FROM {table}_terms ORDER BY offset")])
+        db.rollback()
+    return [Term(word, stem) for word, stem in zip(*found, strict=True)]
+
+
+@cache
+def _scratch() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db.text_factory = lambda data: data.decode(errors="ignore")  # the stemmer can cut a character in two
+    for table, tokenizer in (("plain", TOKENIZER), ("stemmed", f"porter {TOKENIZER}")):
+        db.execute(f'CREATE VIRTUAL TABLE {table} USING fts5(text, tokenize="{tokenizer}")')
+        db.execute(f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, instance)")
+    return db
+
+
+def lower(text: str) -> str:
+    """Lower case of the same length: only this one letter would grow."""
+    return text.replace("İ", "i").lower()
+
+
+def is_boundary(text: str, position: int) -> bool:
+    """Whether a word, or a part of an identifier, can start or end here."""
+    pair = text[position - 1 : position + 1] if position else ""
+    if len(pair) < 2 or not pair.isalnum():
+        return True
+    return bool(words.BEFORE_HUMP.match(text, position) or words.UNSPACED.search(pair))
