@@ -3,11 +3,13 @@
 import re
 
 TAG = "sessionsearch"
-OPENING = re.compile(rf'<{TAG}-(?:recovered|resume|notes|results)(?: from="([^"<>\s]{{1,200}})")?>')
+OPENING = re.compile(rf'<{TAG}-(?:recovered|resume|notes|results|task)(?: from="([^"<>\s]{{1,200}})")?>')
+INTERNAL_VARIABLE = "SESSIONSEARCH_INTERNAL"
+"""Set for the programs that `--llm` runs, so that our hooks stay out of them."""
 
 
 def wrap(kind: str, text: str, source: str = "") -> str:
-    """`kind` is recovered, resume, notes or results. A session that is given text `from` another descends from it."""
+    """`kind` is one of those in `OPENING`. A session that is given text `from` another descends from it."""
     attribute = f' from="{source}"' if source else ""
     return f"<{TAG}-{kind}{attribute}>\n{text}\n</{TAG}-{kind}>"
 

@@ -20,6 +20,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How long a session must rest before `watch` prints its recap."""
     handover_minutes: float = 60
     """How long an armed hand-over waits for the next session."""
+    llm_seconds: float = 120
+    """How long one call of an `--llm` command may take."""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """The cross-encoder, by name or folder, that `query --rerank` uses."""
     resume_prefix: str | None = None

@@ -3,14 +3,16 @@
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypeVar
 
-from sessionsearch.errors import DamagedError
+from sessionsearch.errors import BusyError, DamagedError
 from sessionsearch.index import Index
 from sessionsearch.ingest import pipeline
+from sessionsearch.ingest.notes import index_notes
 from sessionsearch.ingest.report import IngestReport
 from sessionsearch.model import Progress, no_progress
 from sessionsearch.semantics import Semantics
@@ -66,7 +68,10 @@ class Base:
         It never waits for another writer, makes no vectors and fetches nothing.
         """
         roots = self._store.archive.roots() if paths is None else [Path(path).resolve() for path in paths]
-        return pipeline.catch_up(self._store, roots, seconds, self._progress)
+        report = pipeline.catch_up(self._store, roots, seconds, self._progress)
+        with suppress(BusyError), self._store.index.impatient():
+            index_notes(self._store)
+        return report
 
     @cached_property
     def _semantics(self) -> Semantics:

@@ -11,16 +11,18 @@ import click
 from sessionsearch.errors import NotFoundError, SessionSearchError
 
 COMMANDS = {
-    "Search": {"query": "query", "show": "show", "list": "listing"},
-    "Archive": {
-        "ingest": "ingest",
+    "Start here": {"demo": "demo", "install": "install", "ingest": "ingest"},
+    "Search": {"query": "query", "show": "show", "list": "listing", "browse": "browse"},
+    "Carry on": {"recover": "recover", "resume": "resume", "recap": "recover", "note": "note", "handover": "handover"},
+    "Look after the store": {
         "status": "status",
+        "watch": "watch",
         "verify": "archive",
         "restore": "archive",
         "export": "export",
         "forget": "forget",
     },
-    "Start here": {"demo": "demo"},
+    "For agents": {"mcp": "mcp", "hook": "hook", "uninstall": "install"},
 }
 """Each command's module, by heading. The command itself is called NAME_command there."""
 

@@ -26,7 +26,12 @@ def demo_command() -> None:
         for text in ("why were customers billed twice?", "SQLITE_BUSY"):
             _typed(f'query "{text}" --limit 2')
             click.echo(render_hits(history, history.query(text, limit=2)))
-    click.echo("\nThat store is gone again. For your own history, run: " + styled("sessionsearch ingest", bold=True))
+        compacted = next(session for session in history.sessions() if session.compactions)
+        recovery = history.recover(compacted.session_id)
+        click.echo(f"\nCompaction left the first session with only this:\n    {styled(recovery.summary, italic=True)}")
+        _typed(f"recover {compacted.session_id[:8]}")
+        click.echo(recovery.text)
+    click.echo("That store is gone again. For your own history, run: " + styled("sessionsearch ingest", bold=True))
 
 
 def _typed(command: str) -> None:

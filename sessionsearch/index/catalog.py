@@ -105,10 +105,8 @@ class Index(Database):
         order = "DESC" if first > last else "ASC"
         rows = self.db.execute(
             "SELECT ref, key, call, timestamp, branch, dropped_by, abandoned, details, text"
-            " FROM events JOIN bodies USING (id) WHERE id IN ("
-            f"  SELECT id FROM events WHERE id BETWEEN ? AND ? AND {ids.kind_among('id', kinds)}"
-            f"  ORDER BY id {order} LIMIT ? OFFSET ?"
-            f") ORDER BY id {order}",
+            f" FROM events CROSS JOIN bodies USING (id) WHERE id BETWEEN ? AND ? AND {ids.kind_among('id', kinds)}"
+            f" ORDER BY id {order} LIMIT ? OFFSET ?",
             (min(first, last), max(first, last), limit, offset),
         )
         for ref, key, call, timestamp, branch, dropped_by, abandoned, details, text in rows:

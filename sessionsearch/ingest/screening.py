@@ -20,10 +20,16 @@ class Screen(Struct, omit_defaults=True):
     """Saved between appends, like a parser."""
 
     own_calls: set[str] = field(default_factory=set)
+    is_own_task: bool = False
+    """Whether the session is a run of `--llm`, whose replies only repeat the archive."""
 
     def check(self, item: Event | Info | Injected) -> Iterator[Event | Info]:
         if isinstance(item, Info):
             yield structs.replace(item, title=_masked(item.title), remote=clean(item.remote), parent=clean(item.parent))
+            return
+        if isinstance(item, Event) and item.kind == "user" and item.text.startswith(f"<{marker.TAG}-task>"):
+            self.is_own_task = True
+        if self.is_own_task:
             return
         text, source = marker.unwrap(item.text) if marker.TAG in item.text else (item.text, "")
         if source and (isinstance(item, Injected) or item.kind == "user"):  # no tool or web page can name a parent

@@ -1,0 +1,45 @@
+"""Keep the index's copy of the notes the same as the archive's."""
+
+from sessionsearch.archive.notes import all_notes
+from sessionsearch.index import ids
+from sessionsearch.model import Event
+from sessionsearch.store import Store
+
+
+def index_notes(store: Store) -> None:
+    """Each project's notes are a thread that has no session id."""
+    index, notes = store.index, all_notes(store.archive)
+    listing = " ".join(note.id for note in notes)
+    if (index.remembered("notes") or "") == listing:
+        return
+    from sessionsearch.index.writer import Owner, Writer, prepare
+    from sessionsearch.masking import clean
+
+    with index.writing():
+        wanted = {note.id for note in notes}
+        for thread in index.threads("session_id = ''"):
+            for row, key in index.db.execute(
+                "SELECT id, key FROM events WHERE id BETWEEN ? AND ?", ids.rows_of(thread.id)
+            ).fetchall():
+                if key not in wanted:
+                    _delete(store, row)
+        writer = Writer(index)
+        for note in notes:
+            project = note.project or ""
+            event = Event(kind="note", key=note.id, text=clean(note.text), timestamp=note.created, subagent=project)
+            writer.add(Owner("note", "", project, store.machine), prepare("", [event]))
+        writer.write_words()
+        index.db.execute("UPDATE threads SET project = subagent, cwd = subagent WHERE session_id = '' AND cwd = ''")
+        index.remember("notes", listing)
+
+
+def _delete(store: Store, event: int) -> None:
+    """Its vector stays until a rebuild, but leads to no passage."""
+    db = store.index.db
+    for passage in store.index.column(
+        "SELECT id FROM passages WHERE id BETWEEN ?1 AND ?2 AND event = ?1", event, ids.rows_of(ids.thread_of(event))[1]
+    ):
+        for table in ("words", "unembedded", "passages"):
+            db.execute(f"DELETE FROM {table} WHERE rowid = ?", (passage,))
+    for table in ("events", "bodies"):
+        db.execute(f"DELETE FROM {table} WHERE id = ?", (event,))

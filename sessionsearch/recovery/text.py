@@ -1,0 +1,86 @@
+"""Sentences, words and byte budgets, in any script."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sessionsearch import marker
+from sessionsearch.index.words import spaced
+from sessionsearch.stopwords import STOPWORDS
+
+WORD = re.compile(r"[^\W_]+")
+LINE = re.compile(r"^[ \t]*(?:(```|~~~).*|(#{1,6} |[-*+•] |\d{1,2}[.)] |>)?[ \t]*(\S.*))", re.MULTILINE)
+SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][*_\"”)]{0,3}(?=\s)|[。！？]|`[^`]{1,200}`")
+LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,500}\)")
+CUT_MARK = " […] "
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    line: int
+    marked: str
+    """What its line starts with: a heading's, list item's or quotation's mark, or ``` inside a code block."""
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    in_code = False
+    for number, line in enumerate(LINE.finditer(text)):
+        if line[1]:
+            in_code = not in_code
+            continue
+        start, end = line.span(3)
+        marked = "```" if in_code else (line[2] or "").strip()
+        for stop in () if in_code else SENTENCE_END.finditer(text, start, end):
+            if not stop[0].startswith("`"):
+                yield Sentence(start, stop.end(), number, marked)
+                start = stop.end()
+                while start < end and text[start].isspace():
+                    start += 1
+        if start < end:
+            yield Sentence(start, end, number, marked)
+
+
+def vocabulary(text: str) -> set[str]:
+    """The words that carry meaning, cut short so that most inflections agree."""
+    words = set(WORD.findall(spaced(text.lower(), singles=False))) - STOPWORDS
+    return {word[:5].rstrip("es") or word if word.isalpha() else word for word in words}
+
+
+def one_line(text: str) -> str:
+    """Text that cannot start a line of its own, nor open or close one of our elements."""
+    return marker.defused(" ".join(text.split()))
+
+
+def plain_line(text: str) -> str:
+    """`one_line`, without bold marks or the targets of links to local files."""
+    return one_line(LINK.sub(r"\1", text).replace("**", ""))
+
+
+def code_span(text: str) -> str:
+    text = one_line(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def cut_middle(text: str, limit: int) -> str:
+    """At most `limit` bytes: half from the start and half from the end, or only the start if the mark will not fit."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    if (room := limit - size(CUT_MARK)) < 0:
+        return data[: max(limit, 0)].decode(errors="ignore")
+    head, tail = data[: room // 2], data[len(data) - (room - room // 2) :]
+    return head.decode(errors="ignore") + CUT_MARK + tail.decode(errors="ignore")
+
+
+def shortened(text: str, characters: int) -> str:
+    """At most so many characters, cut between words where there are any."""
+    if len(text) <= characters:
+        return text
+    space = text.rfind(" ", characters // 2, characters)
+    return text[: space if space > 0 else characters - 1].rstrip(",;: ") + "…"
