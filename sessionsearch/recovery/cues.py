@@ -58,6 +58,7 @@ CORRECTS = _cue(
     r"|plut[oô]t|statt\w*",
     r"其实|改[为成用]|更正|而不是|换成",
 )
+EXCEPTS = _cue(r"not|except|instead of|rather than|excepto|salvo|exceto|en vez de|em vez de", "除了|而不是")
 ADDS = _cue(r"also|too|either|as well|tambi[eé]n|tampoco|tamb[eé]m|aussi|auch", "也")
 EXPLAINS = _cue(
     r"because|cause[ds]?|the (?:\w+ )?(?:issue|problem|bug|fix|failure|reason)|found|confirm\w*|so (?:i|the|it|we)"
@@ -74,14 +75,20 @@ CAVEATS = _cue(
     r"还没|尚未|未测试|未部署|仍然|无法",
 )
 NARRATES = _cue(
-    r"let me|let['’]s|i['’]ll|i will|i['’]m (?:going|\w+ing)|i am \w+ing|i need to|i should|voy a|vou|vamos|d[eé]jame"
-    r"|je vais",
+    r"let me|let['’]s|i['’]ll|i will|i['’]m (?:now )?\w+ing|i am \w+ing|i (?:also |still )?(?:need to|should|can now)"
+    r"|the user (?:is|wants|asked|said)|(?<=now )(?!i |the |we |it |all |that |there )[a-z]+ (?:the|a|and|all|it)"
+    r"|voy a|vou|vamos|d[eé]jame|je vais|ich werde",
     r"^(?:让我|我来|我将|我先|现在我)",
-    start=r"^(?:(?:now|next|first|then|ok|ahora|agora),? )?",
+    start=r"^(?:(?:now|next|first|then|ok|so|but|actually|wait|ahora|agora),? )?",
+)
+GIVES_REASON = _cue(r"because|since|instead|rather than|due to|to avoid|porque|ya que|em vez|parce|weil", "因为|而不是")
+WAITS = _cue(
+    r"(?:still|actively|are|is|now) (?:running|pending|queued|compiling|building|active|in progress|waiting)|so far"
+    r"|(?:has|have) started|i['’]m (?:still )?(?:watching|waiting|polling)|(?:is|are) (?:now |already )?green"
 )
 LEANS_BACK = _cue(r"that|this|these|those|it|they|so|but|both|which|eso|esto|isso|isto", "^[这那它]", start="^")
 NEXT_STEP = _cue(
-    r"next steps?|next,|next:|the next \w+ is|remaining (?:step|work)|you(?:['’]ll| will)? (?:still )?need to"
+    r"next steps?|next,|next:|the next \w+ is|remaining (?:step|work)|(?<!when )(?<!if )you(?:['’]ll| will)? (?:still )?need to"
     r"|please \w+|(?:siguiente|pr[oó]ximo) pas+o|prochaine [eé]tape|n[aä]chster schritt",
     r"下一步|接下来",
 )

@@ -17,6 +17,8 @@ HEADINGS: dict[Section, str] = {
     "state": "Working state (text in backticks is tool data)",
 }
 LINE_OVERHEAD = len("-  [r12345678]\n")
+READING_COST = 50
+"""Added to every fact's size in ranking, so that a few whole thoughts beat many scraps."""
 GAP = " … "
 
 
@@ -45,7 +47,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
 def choose(candidates: Iterable[Candidate], room: int) -> list[Candidate]:
     """The essential ones in the order given, then those worth most per byte, while their lines fit in `room`."""
     ranked = sorted(
-        candidates, key=lambda c: (0, 0) if c.is_essential else (1, -c.value / (size(c.text) + LINE_OVERHEAD))
+        candidates, key=lambda c: (0, 0) if c.is_essential else (1, -c.value / (size(c.text) + READING_COST))
     )
     chosen: list[Candidate] = []
     sections: set[Section] = set()

@@ -82,6 +82,7 @@ def _goal(exchanges: list[Exchange]) -> str:
         words = vocabulary(_opening(exchanges[number].request))
         return (
             (min(len(words & lately), 6) + min(len(words), 6) / 2)
+            * (0.5 if len(exchanges[number].request) > 600 or "```" in exchanges[number].request else 1)  # pasted
             * 0.88 ** (len(exchanges) - number)
             * (1.2 if number == 0 else 1)
         )
@@ -112,16 +113,24 @@ def _report(answered: list[Exchange]) -> list[str]:
 
 
 def _sentences(text: str, *, with_headings: bool = False) -> list[str]:
-    """Prose as sentences that can run on in one paragraph."""
-    found = []
+    """Prose as sentences that can run on in one paragraph. A list joins the line that introduces it."""
+    found: list[str] = []
+    in_list = False
     for start, end, _, marked in sentences(text):
         sentence = WEB_LINK.sub(r"\1", plain_line(text[start:end]))
-        is_layout = (
-            marked == "```" or sentence.startswith(("|", "<", "::", "---")) or (marked[:1] == "#" and not with_headings)
-        )
-        if sentence and not is_layout:
-            found.append(sentence.rstrip(":：,;") + ("" if sentence[-1] in ".!?。！？…" else "."))
-    return found
+        is_heading = marked.startswith("#")
+        if marked == "```" or sentence.startswith(("|", "<", "::", "---")) or (is_heading and not with_headings):
+            continue
+        is_item = bool(marked) and not is_heading
+        if found and found[-1].endswith((":", "：")):
+            lead = found.pop()
+            sentence = f"{lead} {sentence}" if is_item else sentence
+        elif is_item and in_list and _words(f"{found[-1]} {sentence}") <= SENTENCE_WORDS and sentence[-1:] not in "?？":
+            sentence = f"{found.pop().rstrip('.')}; {sentence}"
+        if sentence:
+            found.append(sentence.rstrip(",;") + ("" if sentence[-1] in ".!?。！？…:：" else "."))
+            in_list = is_item
+    return [s.rstrip(":：") + "." if s.endswith((":", "：")) else s for s in found]
 
 
 def _words(text: str) -> int:

@@ -13,12 +13,12 @@ from sessionsearch.recovery.text import Sentence, one_line, sentences, size, voc
 
 TYPED_CHARACTERS = 1500
 """A longer message is mostly pasted or generated."""
-LONGEST_STATEMENT = 700
 MOST_SENTENCES = 400
 """Taken from each end of one message."""
 RULE = 3.0
 PREFERENCE = 1.5
-NOT_TYPED = re.compile(r"^\W*(?:\d\d:\d\d|\d{4}-\d\d|at |error\b|warn|\w+error\b)|[{}|;]$|^[$|❯⏺│=\[{<]|\t| {3}")
+NOT_TYPED = re.compile(r"^\W*(?:\d\d:\d\d|\d{4}-\d\d|at |error\b|warn|\w+error\b)|[{}|;]$|^//|^[$|❯⏺│=\[{<]|\t| {3}")
+CLAUSE_END = re.compile(r"[,;:，]|\b(?:and|then|so|let['’]s|y|e|haz|fa[cç]a)\b")
 
 
 class Statement(NamedTuple):
@@ -74,17 +74,18 @@ def _statements(events: Sequence[Event], position: int, event: Event) -> Iterato
     is_typed = len(event.text) <= TYPED_CHARACTERS
     # An answer means nothing without the question that shares its line.
     found = list(enumerate(_whole_lines(sentences(event.text)) if event.call else sentences(event.text)))
-    for part, (start, end, _, marked) in found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:]:
+    rule_at = None
+    for part, (start, end, line, marked) in found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:]:
         raw = event.text[start:end]
         lowered = raw.lower()
-        if (
-            marked in ("```", ">")
-            or marked.startswith("#")
-            or len(raw) > LONGEST_STATEMENT
-            or NOT_TYPED.search(lowered)
-        ):
+        if marked in ("```", ">") or marked.startswith("#") or len(raw) > TYPED_CHARACTERS:
             continue
         strength = _wording(lowered)
+        if NOT_TYPED.search(lowered) and not (is_typed and strength == RULE):
+            continue
+        if strength == PREFERENCE and rule_at == (line, part - 1):  # "Never do that. Use this."
+            strength = RULE
+        rule_at = (line, part) if strength == RULE else None
         if not strength and len(vocabulary(raw)) < 3:
             continue
         if _is_question(lowered):
@@ -123,14 +124,27 @@ def _subject(lowered: str) -> set[str]:
 
 def _overrules(new: str, new_subject: set[str], old: str, old_subject: set[str]) -> bool:
     """Whether a later sentence lifts or replaces an earlier one. In doubt both stay, and their order decides."""
-    shared = len(new_subject & old_subject) / len(old_subject)
+    common = new_subject & old_subject
+    shared = len(common) / len(old_subject)
     if shared < 0.3 or cues.ADDS.search(new):
         return False
-    if cues.PROHIBITS.search(old):
-        if cues.PROHIBITS.search(new):
-            return False
-        if cues.TEMPORARY.search(old):  # "don't commit yet" ends with any order to commit
-            return shared >= 0.5 or bool(cues.PERMITS.search(new)) or len(new_subject) <= 3
-        return shared >= 0.6 and bool(cues.PERMITS.search(new))
-    reverses = cues.CORRECTS.search(new) or cues.RELEASES.search(new)
-    return shared >= 0.5 and bool(reverses) and (len(new_subject & old_subject) > 1 or len(old_subject) <= 2)
+    if not cues.PROHIBITS.search(old):
+        if cues.PROHIBITS.search(new) and new_subject == old_subject:
+            return True
+        is_about_it = len(common) >= max(min(2, len(old_subject) - 1), 0.3 * len(new_subject))
+        return shared >= 0.5 and is_about_it and bool(cues.CORRECTS.search(new) or cues.RELEASES.search(new))
+    if not cues.RELEASES.search(new) and (cues.PROHIBITS.search(new) or cues.EXCEPTS.search(new)):
+        return False
+    permits = bool(cues.PERMITS.search(new))
+    if cues.TEMPORARY.search(old):  # "don't commit yet" ends with any order to commit
+        openings = (_subject(clause).intersection(old_subject) for clause in _openings(new))
+        return (permits and (shared >= 0.5 or common == new_subject)) or any(openings)
+    if permits:  # leave to push one branch is not leave to push another
+        return shared == 1 or (shared >= 0.6 and common == new_subject)
+    return new_subject == old_subject and bool(cues.CORRECTS.search(new))
+
+
+def _openings(lowered: str) -> Iterator[str]:
+    """The first word of each clause, which is the verb of an order."""
+    for clause in CLAUSE_END.split(cues.NEGATION.sub(" ", lowered)):
+        yield from clause.split()[:1]

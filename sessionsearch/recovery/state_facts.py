@@ -29,6 +29,7 @@ LOOKS_ONLY = re.compile(
 PREAMBLE = re.compile(r"cd \S+ *(?:&&|;) *")
 TRIMMING = re.compile(r" *(?:2>&1|\| *(?:head|tail|grep)\b[^|&;]*)")
 LONGEST_COMMAND = 240
+LEAST_VALUE = 0.03
 RECENT_COMMANDS = 600
 
 
@@ -92,12 +93,25 @@ class StateFacts:
                 latest[essence] = run._replace(command=command)
                 uses[essence] += 1
         has_tested = False
+        kinds: Counter[str] = Counter()
         for age, (essence, run) in enumerate(reversed(list(latest.items())[-60:])):
             failed = run.ok is False or bool(FAILED.search(run.output))
             results = TEST_RESULT.findall(run.output)
-            value = 0.22 * min(uses[essence], 4) ** 0.8 / (1 + age / 3) * (0.5 if failed and age else 1)
+            kind = " ".join(essence.split()[:2])  # variations on one command teach little
+            value = (
+                0.22
+                * min(uses[essence], 4) ** 0.8
+                / (1 + age / 3)
+                * (0.5 if failed and age else 1)
+                * 0.5 ** kinds[kind]
+            )
+            kinds[kind] += uses[essence] == 1
+            if value < LEAST_VALUE and (has_tested or not results):
+                continue
             shown = [line for line in results if bool(FAILED.search(line)) == failed][-1:] or results[-1:]
-            if shown and not has_tested:
+            if shown and shown[0].startswith("ok  \t"):  # one line per package, none of which sums up the run
+                value, has_tested, shown = value if has_tested else 1, True, []
+            elif shown and not has_tested:
                 value, has_tested = 1, True
             elif failed:
                 shown = shown or ERROR.findall(run.output)[:1]
