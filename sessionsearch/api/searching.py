@@ -10,6 +10,7 @@ from sessionsearch.index import Index, ids
 from sessionsearch.model import KINDS, Event, Hit, Kind, Session
 from sessionsearch.search import sessions
 from sessionsearch.search.engine import Mode, Models, Search
+from sessionsearch.search.query import Query
 from sessionsearch.search.scope import Filters, Scope
 
 if TYPE_CHECKING:
@@ -20,16 +21,25 @@ MOST_HITS = 1000
 
 class Searching(Base):
     def query(
-        self, text: str, *, mode: Mode = "hybrid", limit: int = 10, rerank: bool = False, **filters: Unpack[Filters]
+        self,
+        text: str,
+        *,
+        mode: Mode = "hybrid",
+        limit: int = 10,
+        rerank: bool = False,
+        prefix: bool = False,
+        **filters: Unpack[Filters],
     ) -> list[Hit]:
         """The passages that best match any text, best first. A phrase in double quotes must occur exactly.
 
         If the model is missing, a hybrid search warns and goes on by keyword. `rerank` needs the extra `models`.
+        `prefix` is for searching while someone types: the last word also matches the words that it starts.
         """
         if mode not in get_args(Mode):
             raise SessionSearchError(f"{mode!r} is not a mode: choose from {', '.join(get_args(Mode))}")
         if not 0 < limit <= MOST_HITS:
             raise SessionSearchError(f"the limit must be from 1 to {MOST_HITS}")
+        query = Query(text, prefix=prefix)
         reranker = self._semantics.rerank if rerank else None
         models: Models | None = None
 
@@ -44,7 +54,7 @@ class Searching(Base):
                 self._warn_once(f"searching by keyword alone: {error}")
 
         return self._read(
-            lambda index: Search(text, Scope(index, filters), models, limit).hits(mode, reranker), prepare
+            lambda index: Search(query, Scope(index, filters), models, limit).hits(mode, reranker), prepare
         )
 
     def sessions(

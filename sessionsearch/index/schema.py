@@ -45,6 +45,7 @@ CREATE VIRTUAL TABLE words USING fts5(
 );
 INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);
 CREATE TABLE touched (thread INTEGER, path TEXT, PRIMARY KEY (thread, path)) WITHOUT ROWID;
+CREATE TABLE embeddings (id INTEGER PRIMARY KEY, vector BLOB NOT NULL);
 CREATE TABLE unembedded (id INTEGER PRIMARY KEY);
 CREATE TABLE streams (  -- how far each archived version has been read
     version INTEGER PRIMARY KEY,

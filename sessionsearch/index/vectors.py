@@ -1,4 +1,7 @@
-"""The vectors of prose passages, in a sqlite-vec table that belongs to one model."""
+"""The vectors of prose passages. They belong to one model at a time.
+
+sqlite-vec scans one bit per dimension for a shortlist, and a plain table has the bytes that rank it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +17,8 @@ from sessionsearch.index.catalog import Index
 from sessionsearch.model import PROSE
 
 MOST_NEIGHBOURS = 4096
+
+Floats = NDArray[np.float32]
 
 
 class Vectors:
@@ -35,43 +40,42 @@ class Vectors:
     def start_over(self, model: str, dimensions: int) -> None:
         """Drop every vector, so that those of two models never mix, and queue all prose again."""
         db = self.index.db
+        db.execute("DELETE FROM embeddings")
         db.execute("DROP TABLE IF EXISTS vectors")
-        db.execute(f"CREATE VIRTUAL TABLE vectors USING vec0(embedding int8[{dimensions}])")
+        db.execute(f"CREATE VIRTUAL TABLE vectors USING vec0(signs bit[{-(-dimensions // 8) * 8}])")
         db.execute(f"INSERT OR IGNORE INTO unembedded SELECT id FROM passages WHERE {ids.kind_among('id', PROSE)}")
         self.index.remember("vectors", model)
 
-    def add(self, passage_ids: Sequence[int], vectors: NDArray[np.float32]) -> int:
+    def add(self, passage_ids: Sequence[int], vectors: Floats) -> int:
         """Store the unit vectors of those passages that still lack one, and return how many they were."""
-        waiting = set(
-            self.index.column(
-                "DELETE FROM unembedded WHERE id IN (SELECT value FROM json_each(?)) RETURNING id",
-                json_list(passage_ids),
-            )
-        )
-        # A zero vector would lie nearer to every query than most real ones do.
-        rows = zip(passage_ids, _quantized(vectors), strict=True)
+        sql = "DELETE FROM unembedded WHERE id IN (SELECT value FROM json_each(?)) RETURNING id"
+        waiting = set(self.index.column(sql, json_list(passage_ids)))
+        quantized = np.rint(vectors * _scale(vectors)).clip(-127, 127).astype(np.int8)
+        rows = zip(passage_ids, map(bytes, quantized.view(np.uint8)), map(bytes, _signs(vectors)), strict=True)
+        new = [row for row in rows if row[0] in waiting and any(row[1])]  # a zero vector stands for nothing
+        self.index.db.executemany("INSERT INTO embeddings VALUES (?, ?)", [row[:2] for row in new])
         self.index.db.executemany(
-            "INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))",
-            [(passage, vector.tobytes()) for passage, vector in rows if passage in waiting and vector.any()],
+            "INSERT INTO vectors (rowid, signs) VALUES (?, vec_bit(?))", [row[::2] for row in new]
         )
         return len(waiting)
 
-    def nearest(
-        self, vector: NDArray[np.float32], count: int, among: str = "", arguments: Sequence[object] = ()
-    ) -> dict[int, float]:
-        """The nearest passages with their cosines. `among` is a SELECT of ids, applied before the cut."""
-        rows = self.index.db.execute(
-            "SELECT rowid, distance FROM vectors WHERE embedding MATCH vec_int8(?) AND k = ?"
-            + (f" AND rowid IN ({among})" if among else ""),
-            (_quantized(vector).tobytes(), min(count, MOST_NEIGHBOURS), *arguments),
-        )
-        return {passage: 1 - (distance / _scale(len(vector))) ** 2 / 2 for passage, distance in rows}
+    def shortlist(self, vector: Floats, count: int, condition: str = "", arguments: Sequence[object] = ()) -> list[int]:
+        """Roughly the nearest passages. A condition on `embeddings.id` applies before the cut."""
+        among = f" AND rowid IN (SELECT id FROM embeddings WHERE {condition})" if condition else ""
+        sql = f"SELECT rowid FROM vectors WHERE signs MATCH vec_bit(?) AND k = ?{among}"
+        return self.index.column(sql, _signs(vector).tobytes(), min(count, MOST_NEIGHBOURS), *arguments)
+
+    def cosines(self, vector: Floats, condition: str, arguments: Sequence[object]) -> dict[int, float]:
+        """With every passage that meets a condition on `embeddings.id`."""
+        rows = self.index.db.execute(f"SELECT id, vector FROM embeddings WHERE {condition}", arguments).fetchall()
+        matrix = np.frombuffer(b"".join([row[1] for row in rows]), np.int8).reshape(len(rows), len(vector))
+        return dict(zip([row[0] for row in rows], (matrix @ (vector / _scale(vector))).tolist(), strict=True))
 
 
-def _scale(dimensions: int) -> float:
+def _scale(vectors: Floats) -> float:
     """Puts 127 at five times the usual size of a unit vector's components."""
-    return 127 * math.sqrt(dimensions) / 5
+    return 127 * math.sqrt(vectors.shape[-1]) / 5
 
 
-def _quantized(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
-    return np.asarray(np.rint(vectors * _scale(vectors.shape[-1])).clip(-127, 127), np.int8)
+def _signs(vectors: Floats) -> NDArray[np.uint8]:
+    return np.packbits(vectors > 0, axis=-1)

@@ -34,8 +34,8 @@ class Models(NamedTuple):
 class Search:
     """Without `models` it is a keyword search."""
 
-    def __init__(self, text: str, scope: Scope, models: Models | None, limit: int) -> None:
-        self.query, self.scope, self.limit = Query(text), scope, limit
+    def __init__(self, query: Query, scope: Scope, models: Models | None, limit: int) -> None:
+        self.query, self.scope, self.limit = query, scope, limit
         self.postings = Postings(scope, self.query.terms)
         self.meaning = None
         if models and self.query.terms:

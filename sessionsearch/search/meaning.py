@@ -1,17 +1,17 @@
 """What the embedding model sees in a query and its candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sessionsearch.database import json_list
 from sessionsearch.embedding import Embedder
 from sessionsearch.embedding.table import WordTable, words_of
 from sessionsearch.index import ids
 from sessionsearch.index.catalog import Passage
-from sessionsearch.index.vectors import Vectors
-from sessionsearch.model import PROSE
-from sessionsearch.search.postings import TALK, Postings
+from sessionsearch.index.vectors import Floats, Vectors
+from sessionsearch.search.postings import TALK, Postings, best
 from sessionsearch.search.query import Query
 
 UNRELATED = 0.25
@@ -19,9 +19,10 @@ UNRELATED = 0.25
 RELATED = 0.45
 """Below this, a word or passage alone is no reason to return anything."""
 SAME_WORD = 0.7
+EXACT_PASSAGES = 6000
+"""Up to this many, every vector is compared in full."""
+SHORTLIST_FACTOR = 3
 CONTEXT_REACH = 40 << ids.POSITION_SHIFT
-
-Floats = NDArray[np.float32]
 
 
 class Meaning:
@@ -45,15 +46,26 @@ class Meaning:
     def nearest(self, count: int, threads: Sequence[int]) -> list[int]:
         if not self.vector.any():
             return []
-        among = ""
-        if threads or not self.scope.is_everything:
-            ranges = " OR ".join("id BETWEEN {} AND {}".format(*ids.rows_of(thread)) for thread in threads) or "1"
-            condition = self.scope.passage_condition("+passages.id" if threads else "passages.id")
-            among = f"SELECT id FROM passages WHERE ({ranges}) AND {ids.kind_among('id', PROSE)} AND {condition}"
-        found = self.vectors.nearest(self.vector, count, among, self.scope.arguments)
-        self.cosines |= found
-        self.is_related |= max(found.values(), default=0) > (UNRELATED if self.has_own_model else RELATED)
-        return list(found)
+        scope = self.scope
+        condition = "" if scope.is_everything else scope.passage_condition("embeddings.id")
+        if threads and sum(scope.lengths.get(thread, 0) for thread in threads) > EXACT_PASSAGES * len(threads):
+            condition = f"{condition or 1} AND id >> {ids.THREAD_SHIFT} IN ({','.join(map(str, threads))})"
+        elif threads or sum(scope.lengths.values()) <= EXACT_PASSAGES:
+            found: dict[int, float] = {}
+            for thread in threads or [0]:
+                rows = "id BETWEEN {} AND {}".format(*ids.rows_of(thread)) if thread else "1"
+                found |= self.vectors.cosines(self.vector, f"{rows} AND {condition or 1}", scope.arguments)
+            return self._best(found, count)
+        shortlist = self.vectors.shortlist(self.vector, SHORTLIST_FACTOR * count, condition, scope.arguments)
+        return self._best(self._cosines(shortlist), count)
+
+    def _cosines(self, passages: Iterable[int]) -> dict[int, float]:
+        return self.vectors.cosines(self.vector, "id IN (SELECT value FROM json_each(?))", [json_list(passages)])
+
+    def _best(self, cosines: dict[int, float], count: int) -> list[int]:
+        self.cosines |= cosines
+        self.is_related |= max(cosines.values(), default=0) > (UNRELATED if self.has_own_model else RELATED)
+        return best(cosines, count)
 
     def features(self, passages: list[Passage], held: list[list[bool]]) -> dict[str, list[float]]:
         """Each term is matched by the most similar word in the passage, or in the talk around it."""
@@ -77,10 +89,11 @@ class Meaning:
         if "topic" in columns:
             columns["topic_around"] = np.zeros(len(passages), np.float32)
             columns["topic_around"][is_talk] = _with_context(columns["topic"][is_talk], rows[is_talk], [-2, -1, 1])
-        if self.has_own_model and self.cosines:  # models differ in the range of their cosines
-            lowest, highest = min(self.cosines.values()), max(self.cosines.values())
-            cosines = np.array([self.cosines.get(passage.id, lowest) for passage in passages])
-            columns["model"] = (cosines - lowest) / (highest - lowest + 1e-6)
+        if self.has_own_model and (known := self._cosines(passage.id for passage in passages)):
+            # Models differ in the range of their cosines. Tool text has no vector, and is taken as typical.
+            cosines = np.array(list(known.values()))
+            typical, spread = np.median(cosines), cosines.std() + 1e-3
+            columns["model"] = np.array([(known.get(p.id, typical) - typical) / spread for p in passages], np.float32)
         return {name: column.tolist() for name, column in columns.items()}
 
     def _compare(self, table: WordTable, passages: list[Passage]) -> tuple[Floats, Floats, Floats]:
@@ -97,8 +110,8 @@ class Meaning:
         same = similar > SAME_WORD
         follows = same[:-1] & (np.roll(same[1:], -1, axis=1) | np.roll(same[1:], -2, axis=1))
         in_order = np.logical_or.reduceat(follows, starts, axis=1).sum(axis=0) / max(len(terms) - 1, 1)
-        best = np.maximum.reduceat(similar, starts, axis=1).T
-        return best, np.add.reduceat(cosines[-1] * weights, starts) / length, in_order
+        highest = np.maximum.reduceat(similar, starts, axis=1).T
+        return highest, np.add.reduceat(cosines[-1] * weights, starts) / length, in_order
 
 
 def _with_context(values: Floats, rows: NDArray[np.int64], steps: list[int]) -> Floats:

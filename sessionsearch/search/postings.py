@@ -4,6 +4,7 @@ import heapq
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import chain
 from operator import mul
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import msgspec
 
 from sessionsearch.index import ids
 from sessionsearch.model import Kind
-from sessionsearch.search.query import Phrase, Term
+from sessionsearch.search.query import Phrase, Term, telling
 from sessionsearch.search.scope import Scope
 
 TALK: tuple[Kind, ...] = ("user", "assistant", "note")
@@ -53,15 +54,15 @@ class Postings:
         self._sessions: dict[int, tuple[float, float]] = {}
 
     def _fetch(self, term: Term) -> Posting:
-        if term.stem not in self._fetched:
+        if term.key not in self._fetched:
             row = self.scope.index.db.execute(
                 f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid) FILTER"
                 f" (WHERE NOT {IS_TALK}) FROM words WHERE words MATCH ?"
                 f" AND {self.scope.passage_condition('words.rowid')}",
-                ('"' + term.word.replace('"', '""') + '"', *self.scope.arguments),
+                (term.expression, *self.scope.arguments),
             ).fetchone()
-            self._fetched[term.stem] = Posting(*map(_decode, row))
-        return self._fetched[term.stem]
+            self._fetched[term.key] = Posting(*map(_decode, row))
+        return self._fetched[term.key]
 
     def _coverage(self, lists: list[list[int]]) -> dict[int, float]:
         """The share of the query's weight that each passage holds."""
@@ -103,11 +104,15 @@ class Postings:
 
     def may_hold(self, phrase: Phrase, reach: int) -> list[int]:
         """Passages with a phrase's rarest word, and the others within `reach`: talk first, newest first."""
-        distinct = list({term.stem: term for term in phrase.terms}.values())
+        distinct = list({term.key: term for term in telling(phrase.terms)}.values())
         rarest, *others = sorted(map(self._fetch, distinct[:20]), key=lambda posting: sum(map(len, posting)))
         passages = [*reversed(rarest.talk), *reversed(rarest.rest)]
         for posting in others:
-            passages = [passage for passage in passages if posting.within(*_around(passage, reach))]
+            if reach:
+                passages = [passage for passage in passages if posting.within(*_around(passage, reach))]
+            elif passages:
+                common = set(passages).intersection(chain(*posting))
+                passages = list(filter(common.__contains__, passages))
         return passages
 
 

@@ -14,6 +14,8 @@ from sessionsearch.stopwords import STOPWORDS
 
 LONGEST_QUERY = 10_000
 MOST_TERMS = 64
+SHORTEST_PREFIX = 3
+SHORTEST_STEM = 5
 PART_WEIGHT = 0.4
 QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”')
 _scratch_lock = threading.Lock()
@@ -24,6 +26,21 @@ class Term(NamedTuple):
     """One FTS5 token, in lower case and without accents."""
     stem: str
     weight: float = 1.0
+    is_prefix: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.stem + "*" * self.is_prefix
+
+    @property
+    def expression(self) -> str:
+        """For MATCH. The index holds stems, so a prefix that runs past one ("migrati") is also tried shortened."""
+        words = [
+            self.word,
+            *(self.word[:-n] for n in (1, 2, 3) if self.is_prefix and len(self.word) - n >= SHORTEST_STEM),
+        ]
+        first, *shorter = ('"' + word.replace('"', '""') + '"' for word in words)
+        return " OR ".join([first + "*" * self.is_prefix, *shorter])
 
     @property
     def root(self) -> str:
@@ -54,20 +71,28 @@ class Phrase:
 
 
 class Query:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, prefix: bool = False) -> None:
+        """With `prefix`, a last word that nothing follows may be unfinished."""
+        is_open = prefix and text[-1:].isalpha()
         if len(text) > LONGEST_QUERY:
             raise QueryTooLongError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}")
         self.text = text = text.encode(errors="replace").decode().replace("\0", " ").strip()
         quoted = ["".join(groups) for groups in QUOTED.findall(text)]
         self.phrases = [Phrase(phrase) for phrase in dict.fromkeys(quoted) if phrase.strip()]
         self.whole = self.phrases[0] if self.phrases and QUOTED.fullmatch(text) else Phrase(text)
-        telling = [term for term in self.whole.terms if term.word not in STOPWORDS] or self.whole.terms
-        parts = [Term(word, stem, PART_WEIGHT) for word, stem, _ in tokens(words.identifier_parts(text))]
+        if is_open and self.whole.terms and len(self.whole.terms[-1].word) >= SHORTEST_PREFIX:
+            self.whole.terms[-1] = self.whole.terms[-1]._replace(is_prefix=True)
+        parts = [Term(word, stem, PART_WEIGHT) for word, stem, *_ in tokens(words.identifier_parts(text))]
         by_stem: dict[str, Term] = {}
-        for term in (*telling, *(part for part in parts if part.word not in STOPWORDS)):
+        for term in (*telling(self.whole.terms), *(part for part in parts if part.word not in STOPWORDS)):
             by_stem.setdefault(term.stem, term)
         self.terms = list(by_stem.values())[:MOST_TERMS]
         self.is_question = text.endswith(("?", "？"))
+
+
+def telling(terms: list[Term]) -> list[Term]:
+    """Those that are not stop words; or all, if there are no others."""
+    return [term for term in terms if term.word not in STOPWORDS] or terms
 
 
 def tokens(text: str) -> list[Term]:

@@ -25,6 +25,7 @@ class Highlighter:
     def __init__(self, query: Query, weights: list[float]) -> None:
         self.query = query
         self.weights = {term.root: weight for term, weight in zip(query.terms, weights, strict=True)}
+        self.open_roots = {term.root for term in query.terms if term.is_prefix}
         self.whole_words = {term.word for term in query.terms}
         self.roots = re.compile("|".join(map(re.escape, sorted(self.weights, key=len, reverse=True))) or "(?!)")
 
@@ -40,6 +41,7 @@ class Highlighter:
             if (
                 end - match.end() <= (LONGEST_ENDING if len(match[0]) > 3 else 1)
                 or folded[start:end] in self.whole_words
+                or match[0] in self.open_roots
             ):
                 found.append((start, end, match[0]))
         return found
