@@ -63,7 +63,7 @@ class Capture:
         return [(path, size) for _, path, size in sorted(changed, reverse=self.deadline is None)]
 
     def _capture(self, path: Path) -> None:
-        from sessionsearch.ingest.admission import admit
+        from sessionsearch.ingest.admission import admit, without_forgotten
         from sessionsearch.ingest.recognition import recognise
 
         with path.open("rb") as content:
@@ -78,8 +78,10 @@ class Capture:
                 if self.deadline is not None:
                     size = min(size, self.archive.sizes().get(last or 0, 0) + HURRIED_BYTES)
                     self.report.complete &= size == status.st_size
+                kept = content if key.session_id else without_forgotten(self.store, content)
+                kept_size = size if kept is content else kept.seek(0, os.SEEK_END)
                 version, new_bytes, rewritten = self.archive.add(
-                    key, content, size=size, modified=modified, machine=self.store.machine, last=last
+                    key, kept, size=kept_size, modified=modified, machine=self.store.machine, last=last
                 )
                 self.report.files += 1
                 self.report.changed += bool(new_bytes)
