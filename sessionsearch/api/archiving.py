@@ -1,5 +1,6 @@
 """Putting transcripts into the store, and getting them back."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,9 @@ from sessionsearch.api.base import AnyPath, Base
 from sessionsearch.database import json_list
 from sessionsearch.errors import ModelUnavailableError
 from sessionsearch.ingest import pipeline
+from sessionsearch.ingest.notes import index_notes
 from sessionsearch.ingest.report import IngestReport
+from sessionsearch.ingest.staleness import drop_stale
 from sessionsearch.search.sessions import complete
 
 if TYPE_CHECKING:
@@ -19,16 +22,47 @@ class Archiving(Base):
     def ingest(self, *paths: AnyPath, rebuild: bool = False, model: str | None = None) -> IngestReport:
         """Archive and index files and folders; given none, every agent's own and those ingested before.
 
+        Another store's `archive.db`, or a raw export here or at `s3://BUCKET/FOLDER`, is merged into this one.
         `rebuild` makes the index afresh from the archive alone. `model` switches the store to a
         sentence-transformers model or folder, or back to "default".
         """
-        report = pipeline.ingest(
-            self._store, [Path(p).expanduser() for p in paths], rebuild=rebuild, progress=self._progress
-        )
+        store, report = self._store, IngestReport()
+        others = self._merge(paths, report) if paths else []
+        drop_stale(store)
+        if others or rebuild or not paths:
+            _add(report, self._ingest_files(others, rebuild))
+        else:
+            pipeline.update_index(store, report, self._progress)
+        index_notes(store)
+        if store.archive.remembered("unswept"):  # a `forget` was cut short
+            from sessionsearch.forgetting.erasing import sweep
+
+            sweep(store, self._progress)
         try:
             report.vectors = self._semantics.update(model, self._progress)
         except ModelUnavailableError as error:
             report.warnings.append(f"{error}; the archive and keyword search work without it")
+        return report
+
+    def _merge(self, paths: Sequence[AnyPath], report: IngestReport) -> list[Path]:
+        """Merge the archives among `paths`, and return the rest."""
+        from sessionsearch.ingest import arrivals
+        from sessionsearch.ingest.merging import Merge
+
+        archives, others = arrivals.sort_out(paths, self.home / "archive.db")
+        for source in archives:
+            for foreign in arrivals.opened(source):
+                Merge(self._store, foreign, report).run(self._progress)
+        return others
+
+    def _ingest_files(self, paths: list[Path], rebuild: bool) -> IngestReport:
+        report = pipeline.ingest(self._store, paths, rebuild=rebuild, progress=self._progress)
+        if self.settings.exclude and (paths or not rebuild):  # some files waited for the folder of their session
+            from sessionsearch.ingest.admission import UNDECIDED, undecided
+
+            report.files, report.unreadable = 0, []  # the second pass counts these again
+            _add(report, pipeline.ingest(self._store, paths, rebuild=False, progress=self._progress))
+            report.unreadable += [f"{id}: {UNDECIDED}" for id in undecided(self._store.archive)]
         return report
 
     def status(self) -> "Status":
@@ -53,6 +87,20 @@ class Archiving(Base):
         with self._store.archive.reading():
             return restore_to(self._store.archive, self._versions(sessions), Path(to).expanduser())
 
+    def restore_in_place(self, *sessions: str) -> list[Path]:
+        """Put the newest version of these sessions' files, or of all, back where their agents will resume them.
+
+        If any place holds a different file, nothing is written.
+        """
+        from sessionsearch.export.in_place import restore_in_place
+
+        self._refresh()  # a transcript that has grown is not a different one
+        with self._store.archive.reading():
+            paths, homeless = restore_in_place(self._store.archive, self._versions(sessions))
+        for name in homeless:
+            self._warn(f"not restored, as it is not known where the agent keeps it: {name}")
+        return paths
+
     def _versions(self, sessions: tuple[str, ...]) -> "list[Version]":
         archive = self._store.archive
         if not sessions:
@@ -60,3 +108,9 @@ class Archiving(Base):
         known = archive.column("SELECT DISTINCT session_id FROM files")
         wanted = json_list(complete(prefix, known) for prefix in sessions)
         return archive.versions("session_id IN (SELECT value FROM json_each(?))", wanted)
+
+
+def _add(total: IngestReport, more: IngestReport) -> None:
+    for name in IngestReport.__struct_fields__:
+        ours, theirs = getattr(total, name), getattr(more, name)
+        setattr(total, name, ours and theirs if isinstance(ours, bool) else ours + theirs)

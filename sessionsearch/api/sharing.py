@@ -1,7 +1,93 @@
 """Taking history out of the store: exporting it, and forgetting it."""
 
-from sessionsearch.api.base import Base
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Unpack, get_args
+
+from sessionsearch.api.base import CATCH_UP_SECONDS, AnyPath, Base
+from sessionsearch.errors import BusyError, SessionSearchError
+from sessionsearch.index import Index
+from sessionsearch.ingest import pipeline
+from sessionsearch.ingest.capture import Capture
+from sessionsearch.ingest.report import IngestReport
+from sessionsearch.ingest.staleness import drop_stale
+from sessionsearch.search.scope import Filters
+
+if TYPE_CHECKING:
+    from sessionsearch.export import ExportReport, Format
+    from sessionsearch.forgetting import ForgetPlan
 
 
 class Sharing(Base):
-    pass
+    def export(
+        self, to: AnyPath, *, format: "Format" = "parquet", raw: bool = False, **filters: Unpack[Filters]
+    ) -> "ExportReport":
+        """Write what is within the filters, masked, to a folder or to `s3://BUCKET/FOLDER`.
+
+        `raw` adds the sessions' original bytes and the notes, unmasked. Without filters that is a complete backup.
+        """
+        from sessionsearch.export import Format, exporting
+        from sessionsearch.export.destination import Destination
+        from sessionsearch.export.selection import Selection
+
+        if format not in get_args(Format):
+            raise SessionSearchError(f"{format!r} is not a format: choose from {', '.join(get_args(Format))}")
+        destination = Destination(to, self.home)
+
+        def work(index: Index) -> "ExportReport":
+            selection = Selection(index, filters, self._progress)
+            return exporting.export(self._store, selection, filters, destination, format, raw, self._warn)
+
+        return self._read(work, self._catch_up_fully)
+
+    def stream_events(self, stream: BinaryIO, **filters: Unpack[Filters]) -> "ExportReport":
+        """Write the events within the filters to a stream, masked, as JSON Lines."""
+        from sessionsearch.export.selection import Selection
+        from sessionsearch.export.text import stream_jsonl
+
+        def work(index: Index) -> "ExportReport":
+            selection = Selection(index, filters, self._progress)
+            stream_jsonl(selection, {"events": stream})
+            return selection.report
+
+        return self._read(work, self._catch_up_fully)
+
+    def plan_forget(
+        self, *sessions: str, project: str | Path | None = None, before: str | date | None = None
+    ) -> "ForgetPlan":
+        """What forgetting would remove: these sessions, or else those of `project` that ended `before` a time."""
+        from sessionsearch.forgetting import erasing, planning
+
+        def prepare() -> None:
+            erasing.sweep(self._store, self._progress)
+            self._catch_up_fully()
+
+        return self._read(lambda _: planning.plan(self._store, sessions, project, before), prepare)
+
+    def forget(self, plan: "ForgetPlan", *, copies: bool = False) -> None:
+        """Carry out a plan from `plan_forget`, with or without its `copies`. It cannot be undone.
+
+        The agents' own files are left as they are, and are not ingested again.
+        """
+        from sessionsearch.forgetting import erasing
+
+        sessions = [*plan.sessions, *(copy.session for copy in plan.copies if copies)]
+        if sessions or plan.notes:
+            erasing.erase(self._store, [session.session_id for session in sessions], plan.notes)
+        erasing.sweep(self._store, self._progress)
+
+    def catch_up(self, paths: Sequence[AnyPath] | None = None, *, seconds: float = CATCH_UP_SECONDS) -> IngestReport:
+        if self._store.archive.value("SELECT 1 FROM stale"):  # a merge or `forget` was cut short
+            with suppress(BusyError), self._store.archive.impatient(), self._store.index.impatient():
+                drop_stale(self._store)
+        return super().catch_up(paths, seconds=seconds)
+
+    def _catch_up_fully(self) -> None:
+        """However long it takes: a backup or a deletion must miss nothing."""
+        store, report = self._store, IngestReport()
+        for _ in range(2 if store.settings.exclude else 1):
+            Capture(store, report).run(store.archive.roots() if self._catches_up else (), self._progress)
+        drop_stale(store)
+        pipeline.update_index(store, report, self._progress)

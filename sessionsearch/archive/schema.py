@@ -47,6 +47,16 @@ CREATE TABLE places (
 ) WITHOUT ROWID;
 CREATE TABLE notes (id TEXT PRIMARY KEY, created TEXT NOT NULL, project TEXT, text TEXT NOT NULL);
 CREATE TABLE forgotten (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE withheld (  -- files kept out by the `exclude` setting, or until it is known whether it applies
+    session_id TEXT NOT NULL,
+    subagent TEXT NOT NULL,
+    name TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    PRIMARY KEY (session_id, subagent, name)
+) WITHOUT ROWID;
+CREATE TABLE stale (  -- sessions that the index has yet to drop and read again
+    session_id TEXT PRIMARY KEY
+) WITHOUT ROWID;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO meta VALUES ('id', lower(hex(randomblob(16))))
 """

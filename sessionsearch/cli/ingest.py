@@ -18,11 +18,12 @@ MOST_NAMED = 20
 def ingest_command(paths: tuple[str, ...], rebuild: bool, model: str | None, as_json: bool) -> None:
     """Archive and index transcripts.
 
-    Without PATHS, it reads every known agent's folders and those that were ingested before.
+    Without PATHS, it reads every known agent's folders and those that were ingested before. A path
+    can also be another machine's archive.db, or a raw export here or at s3://BUCKET/FOLDER.
     """
     report = open_store().ingest(*paths, rebuild=rebuild, model=model)
     present(report, as_json=as_json)
-    if paths and not report.files:
+    if paths and not report.files and (report.unreadable or not report.warnings):
         raise SessionSearchError("no transcript was archived from " + ", ".join(paths))
     if not (report.files or rebuild or as_json):
         say("No transcripts were found in the agents' folders. Name some: sessionsearch ingest PATH")
