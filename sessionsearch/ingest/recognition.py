@@ -12,23 +12,39 @@ from sessionsearch.archive import FileKey
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest import lines
 from sessionsearch.readers import READERS
-from sessionsearch.readers.base import Identity, Reader
-from sessionsearch.readers.records import Record, decode
+from sessionsearch.readers.base import Extract, Identity, Reader
+from sessionsearch.readers.records import Record, decode, decode_all
 
 FIRST_RECORDS = (3, 30, 1000)
 """A longer look is taken only if a shorter one did not show the session and its folder."""
+OUTER_FIELD = re.compile(r'^  "(\w+)": (?:"([^"\\]*)")?', re.MULTILINE)
 
 
 def recognise(path: Path, content: BinaryIO, size: int) -> FileKey | None:
     path = Path(os.fsencode(path).decode(errors="replace"))  # names are stored as text
+    # Agents name their files alike, so a path in one's own layout means nothing to the others.
+    owners = [reader for reader in READERS.values() if reader.match(path)] or READERS.values()
     if found := (
-        _first((reader, reader.companion(path)) for reader in READERS.values())
+        _first((reader, reader.companion(path)) for reader in owners)
         or _by_content(path, content, size)
-        or _first((reader, reader.guess(path)) for reader in READERS.values())
+        or _first((reader, reader.guess(path)) for reader in owners)
     ):
-        reader, (session_id, name, subagent, cwd) = found
-        return FileKey(reader.agent, _plain(session_id), _plain(subagent), name, reader.location(path), cwd)
+        reader, identity = found
+        return _key(reader, identity, reader.location(path))
     return None
+
+
+def extracts(path: Path) -> list[tuple[FileKey, Extract]] | None:
+    """The sessions in a source that holds them in some other form than a file each, if this is one."""
+    for reader in READERS.values():
+        if (found := reader.extracts(path)) is not None:
+            return [(_key(reader, extract.identity, _plain(extract.identity.name)), extract) for extract in found]
+    return None
+
+
+def _key(reader: Reader, identity: Identity, location: str) -> FileKey:
+    session_id, name, subagent, cwd = identity
+    return FileKey(reader.agent, _plain(session_id), _plain(subagent), name, location, cwd)
 
 
 def _plain(id: str) -> str:
@@ -66,8 +82,11 @@ def _records(content: BinaryIO, size: int) -> Iterator[Record]:
         if size <= lines.LONGEST_LINE and (document := decode(content.read())):
             yield document
             return
+        # Of a document that is damaged or too large, the first fields still tell whose it is.
+        if fields := dict(OUTER_FIELD.findall(start.decode(errors="replace"))):
+            yield fields
+            return
         content.seek(0)
     with suppress(SessionSearchError):  # indexing reports it
         for line, _ in islice(lines.read_lines(content), 2 * FIRST_RECORDS[-1]):
-            if line and (record := decode(line)):
-                yield record
+            yield from filter(None, decode_all(line or b""))

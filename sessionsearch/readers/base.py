@@ -1,8 +1,9 @@
 """What every reader provides: where an agent's files are, and how their records become events."""
 
 import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -20,6 +21,16 @@ class Identity(NamedTuple):
     """Tells the session's files apart, and stays the same when one is moved."""
     subagent: str = ""
     cwd: str = ""
+
+
+class Extract(NamedTuple):
+    """A session inside a source that is not a file of its own, such as a database."""
+
+    identity: Identity
+    stamp: tuple[int, int]
+    """A count and a time in nanoseconds, cheap to get, of which one changes whenever the session does."""
+    read: Callable[[], tuple[bytes, bool]]
+    """Gives the session as a file, and whether that is all of it. Raises `OSError`."""
 
 
 class Injected(NamedTuple):
@@ -52,6 +63,8 @@ class Parser(Struct, kw_only=True, omit_defaults=True):
 
     form: ClassVar[Literal["lines", "document", "text"]] = "lines"
     """JSON Lines; one JSON value; or plain text, which is fed as `{"text": ...}`."""
+    undated: ClassVar[bool] = False
+    """Whether records may give no time at all, so that the file's own stands in."""
 
     name: str
     subagent: str = ""
@@ -76,6 +89,8 @@ class Reader(ABC):
     agent: ClassVar[str]
     top_folders: ClassVar[tuple[str, ...]]
     """The folders and files in `home` that hold transcripts."""
+    layout: ClassVar[re.Pattern[str] | None] = None
+    """Matches the path of one of its files from `home` on, where the names of `top_folders` say too little."""
 
     @abstractmethod
     def home(self) -> Path:
@@ -84,12 +99,21 @@ class Reader(ABC):
     def roots(self) -> list[Path]:
         return [self.home() / name for name in self.top_folders]
 
+    def match(self, path: Path) -> re.Match[str] | None:
+        return self.layout.search(path.as_posix()) if self.layout else None
+
     def location(self, path: Path) -> str:
         """Where a file belongs under `home`; just its name if its path does not show that."""
+        if self.layout:
+            return match[0].lstrip("/") if (match := self.match(path)) else path.name
         for depth in range(len(path.parts) - 2, 0, -1):
             if path.parts[depth] in self.top_folders:
                 return "/".join(path.parts[depth:])
         return path.name
+
+    def extracts(self, path: Path) -> list[Extract] | None:
+        """The sessions in a source that must not be archived as it is, if this is one. Raises `OSError`."""
+        return None
 
     def companion(self, path: Path) -> Identity | None:
         """Recognise, by its path, a file that goes with a transcript but is not one."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,6 +30,22 @@ def decode(data: bytes | str) -> Record | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def decode_all(line: bytes) -> list[Record]:
+    """The objects on a line: several, if a client left out the line ends between them."""
+    if (record := decode(line)) is not None:
+        return [record]
+    try:
+        values = msgspec.json.Decoder(Record).decode_lines(line)
+    except (ValueError, RecursionError):
+        return []
+    return values
+
+
+def first(records: Iterable[Record], *names: str) -> str:
+    """The first string that any of these records has in such a field."""
+    return next(filter(None, (string(record, *names) for record in records)), "")
 
 
 def string(record: Record, *names: str) -> str:
