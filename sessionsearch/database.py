@@ -1,14 +1,14 @@
 """Private SQLite files with a version and one writer at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import zstandard
 
-from sessionsearch.errors import BusyError, DamagedError, SessionSearchError
+from sessionsearch.errors import BusyError, DamagedError, SessionSearchError, UnwritableError
 
 if TYPE_CHECKING:
     import sqlite3 as sqlite3
@@ -20,6 +20,9 @@ else:
 
 OLDEST_SQLITE = (3, 43)
 WAIT_SECONDS = 120.0
+# pysqlite3 gives no error codes, only SQLite's messages.
+SIGNS_OF_DAMAGE = ("malformed", "not a database", "corrupt", "decode to UTF-8")
+SIGNS_OF_NO_WRITING = ("readonly", "unable to open", "disk is full", "disk I/O error")
 
 
 class Database:
@@ -43,17 +46,30 @@ class Database:
             if all(other.suffix == ".toml" for other in path.parent.iterdir()):  # leave a shared folder as it is
                 path.parent.chmod(0o700)
             path.touch(mode=0o600)
-        self.db = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            with self.explained():
-                self._check_version()
-        except BaseException:
-            self.db.close()
-            raise
+            self._connect(immutable=False)
+        except UnwritableError:
+            # Even a reader needs files beside the database. With no log there, the database alone is complete.
+            log = path.with_name(f"{path.name}-wal")
+            if not path.stat().st_size or (log.exists() and log.stat().st_size):
+                raise
+            self._connect(immutable=True)
+
+    def _connect(self, *, immutable: bool) -> None:
+        name = self.path.absolute().as_uri() + "?immutable=1" if immutable else self.path
+        with self.explained(), ExitStack() as on_failure:
+            self.db = sqlite3.connect(
+                name, uri=immutable, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            on_failure.callback(self.db.close)
+            self._check_version()
+            on_failure.pop_all()
 
     def _check_version(self) -> None:
-        owner, version = self.db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
-        if owner not in (0, self.application_id):
+        [(owner, version, tables)] = self.rows(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        )
+        if owner != self.application_id and (owner or tables):
             raise SessionSearchError(f"{self.path} is not a sessionsearch database of this kind")
         if version > self.version:
             raise SessionSearchError(f"{self.path} was written by a newer sessionsearch: upgrade to open it")
@@ -87,13 +103,22 @@ class Database:
     def close(self) -> None:
         self.db.close()
 
+    def rows(self, sql: str, *arguments: object) -> list[Any]:
+        try:
+            return self.db.execute(sql, arguments).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explanation(error) from error
+
     def value(self, sql: str, *arguments: object) -> Any:
         """The first column of the first row, or None."""
-        row = self.db.execute(sql, arguments).fetchone()
+        try:
+            row = self.db.execute(sql, arguments).fetchone()
+        except sqlite3.DatabaseError as error:
+            raise self._explanation(error) from error
         return row[0] if row else None
 
     def column(self, sql: str, *arguments: object) -> list[Any]:
-        return [row[0] for row in self.db.execute(sql, arguments)]
+        return [row[0] for row in self.rows(sql, *arguments)]
 
     def remembered(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
@@ -125,6 +150,7 @@ class Database:
             except Exception:
                 if self.db.in_transaction:  # a full disk ends the whole transaction
                     self.db.execute("ROLLBACK TO nested")
+                    self.db.execute("RELEASE nested")
                 raise
             self.db.execute("RELEASE nested")
 
@@ -144,12 +170,27 @@ class Database:
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
             raise DamagedError(f"{self.path} is damaged: {error}", self.path) from error
         except sqlite3.DatabaseError as error:
-            reason = str(error)
-            if "locked" in reason:
-                raise BusyError(f"{self.path} is being written by another process") from error
-            if any(sign in reason for sign in ("malformed", "not a database", "corrupt", "decode to UTF-8")):
-                raise DamagedError(f"{self.path} is damaged: {reason}", self.path) from error
-            raise SessionSearchError(f"{self.path}: {reason}") from error
+            raise self._explanation(error) from error
+
+    def _explanation(self, error: sqlite3.DatabaseError) -> SessionSearchError:
+        reason = str(error)
+        if any(sign in reason for sign in SIGNS_OF_DAMAGE):
+            return DamagedError(f"{self.path} is damaged: {reason.splitlines()[0][:100]!a}", self.path)
+        if "locked" in reason:
+            return BusyError(f"{self.path} is being written by another process")
+        if any(sign in reason for sign in SIGNS_OF_NO_WRITING):
+            return UnwritableError(f"{self.path} cannot be written, so check its disk and permissions: {reason}")
+        if not isinstance(error, sqlite3.ProgrammingError) and (faults := self.faults()):
+            return DamagedError(faults[0], self.path)  # extensions report damage in their own words
+        return SessionSearchError(f"{self.path}: {reason}")
+
+    def faults(self) -> list[str]:
+        """What SQLite finds wrong with the file, all of which it reads."""
+        try:
+            found = [fault for (fault,) in self.db.execute("PRAGMA integrity_check(10)") if fault != "ok"]
+        except sqlite3.DatabaseError as error:
+            found = [str(error)]
+        return [f"{self.path} is damaged: {' '.join(fault.split())}" for fault in found]
 
 
 def json_list(values: Iterable[object]) -> str:

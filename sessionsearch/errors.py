@@ -13,6 +13,10 @@ class BusyError(SessionSearchError):
     """Another process is writing to the store."""
 
 
+class UnwritableError(BusyError):
+    """The store is read-only, or its disk is full. It can still be read."""
+
+
 class DamagedError(SessionSearchError):
     """Stored data cannot be read back."""
 

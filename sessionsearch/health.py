@@ -7,6 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from sessionsearch.archive import Archive, Version
+from sessionsearch.ingest.pipeline import update_index
+from sessionsearch.ingest.report import IngestReport
 from sessionsearch.model import Progress
 from sessionsearch.store import Store
 
@@ -36,7 +38,7 @@ class Verification(Struct, frozen=True, kw_only=True):
     files: int
     raw_bytes: int
     mended: list[str]
-    """Damaged files that were stored again from their sources."""
+    """Damaged files that were stored again from their sources, and the index if it was rebuilt."""
     damaged: list[str]
 
 
@@ -65,21 +67,22 @@ def status(store: Store, model: str) -> Status:
 
 
 def verify(store: Store, progress: Progress) -> Verification:
-    archive = store.archive
-    with archive.explained():
-        damaged = [f"{archive.path}: {fault}" for fault in archive.column("PRAGMA quick_check") if fault != "ok"]
-        versions = archive.versions()
-    mended = []
+    archive, versions = store.archive, store.archive.versions()
+    damaged, mended = archive.faults(), store.index.faults()[:1]
+    if mended:
+        store.discard_index()
     for number, version in enumerate(versions, 1):
         if fault := archive.fault(version):
             name = f"{version.key.agent}/{version.key.location}: {fault}"
             if _mend(archive, version):
                 mended.append(name)
-                with store.index.writing():  # what the damage hid is read on the next catch-up
+                with store.index.writing():  # what the damage hid is still to be read
                     store.index.db.execute("UPDATE streams SET size = -1 WHERE version = ?", (version.id,))
             else:
                 damaged.append(name)
         progress("Verifying", number, len(versions))
+    if mended:
+        update_index(store, IngestReport(), progress)
     return Verification(files=len(versions), raw_bytes=sum(v.size for v in versions), mended=mended, damaged=damaged)
 
 

@@ -23,7 +23,7 @@ TOKENS = (
     r"(?:gh[pousr]|hf|npm|gsk|whsec|r8|sbp|shp(?:at|ss)|do[opr]_v1|lin_api|ntn)_[A-Za-z0-9]{24,}",
     r"(?:github_pat_|glpat-|pypi-AgE|xai-|pplx-|ya29\.|GOCSPX-|hvs\.|AGE-SECRET-KEY-)[\w-]{20,}",
     r"(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}",
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16,}",
     r"AIza[\w-]{30,}",
     r"SG\.[\w-]{16,}\.[\w-]{16,}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
@@ -39,10 +39,10 @@ CERTAIN = (
     r"hooks\.slack\.com/services/([\w/]{20,})",
     r"discord(?:app)?\.com/api/webhooks/([\w/-]{20,})",
 )
-VALUE = r"""(?:\\?"([^"\n\\]{3,})\\?"|'([^'\n]{3,})'|([^\s"'`,;&\\]{3,}))"""
+VALUE = r"""(?:\\?"((?:[^"\n\\]|\\[^"\n]){3,})\\?"|'([^'\n]{3,})'|`?([^\s"'`,;&\\]{3,}))"""
 NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key(?:[_-]?base)?)"
+    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_;-]pwd|_auth|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key(?:[_-]?base)?|key-data)"
 )
 # These may instead be a placeholder or code that refers to a secret.
 LIKELY = (
@@ -51,11 +51,25 @@ LIKELY = (
     r"(?i)bearer +([\w.~+/=-]*[0-9][\w.~+/=-]{15,})",
     rf"(?i)--[a-z-]*{NAME} +{VALUE}",
     r"""curl [^\n|;]*?(?:-u|--user) +["']?[^\s:]+:([^\s"']{3,})""",
+    r"""(?:mysql[a-z]*|mariadb) (?:[^\n|;&]*? )?-p["']?([^\s"']{4,})""",
+    r"""(?i)cookie: +((?:[\w.-]+=[^\s"';]*; )*[\w.-]+=[^\s"']{12,}(?: [\w.-]+=[^\s"']+)*)""",
+    r"(?i)<password>([^<\n]{3,})</",
+    r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{20,})",
 )
-ASSIGNED = rf"""(?i){NAME}\\?["']?\]?[ \t]*(?::=|=>|:[ \t]*str(?:ing)? *=|[:=])[ \t]*{VALUE}"""
-PATTERNS = (CONTROLS, *CERTAIN, *LIKELY, ASSIGNED)
+IS = r"""(?:\\?["']|`|\*\*)?\]?[ \t]*(?::=|=>|:[ \t]*str(?:ing)? *=|:\*\* |[:=])[ \t]*"""
+ASSIGNED = rf"(?i){NAME}{IS}{VALUE}"
+# Most things called a key are not secret, so this one needs a value that looks random.
+ANY_KEY = r"""(?:_KEY["']? *[:=] *["']?|"auth": *")([A-Za-z0-9+_=-][A-Za-z0-9+/_=-]{23,})"""
+PATTERNS = (CONTROLS, *CERTAIN, *LIKELY, ASSIGNED, ANY_KEY)
+LONGEST_NON_SECRET = 200
+"""Only this much of a value is examined, which keeps the time linear."""
 
-PLACEHOLDER = re.compile(rb"[<{\[(=:-]|\$(?:[{(]|[A-Za-z_]+$)|%[(\w]{1,2}$|[*.xX]+$|(?i:true|false|null|none|nil)\b")
+PLACEHOLDER = re.compile(
+    rb"\[REDACTED\]|\$(?:[{(]|[A-Za-z_]+$|[A-Z_\d]+$)|%[(\w]{1,2}$|%[A-Z_]+%$|urn:"
+    rb"|(?:[*.xX]|\xe2\x80[\xa2\xa6])+$|(?i:true|false|null|none|nil)\b"
+)
+PUNCTUATION = tuple(bytes([character]) for character in b"<{[(=:-")
+RANDOM = re.compile(rb"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])\S{11,}[^\s>}\])]$")
 CODE = re.compile(rb"[*&!]?[A-Za-z_][\w.:?]*[(\[{<]|[*&!]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+[!?)\]}]*$")
 WORD = re.compile(rb"[*&!]?(?:[A-Za-z_.\x80-\xff-]+|\d{1,5})[!?:)\]}*]*$")
 TYPE_NAME = re.compile(rb"(?i)(?:str|string|bytes|int|bool|any|text|optional|required|\w*(?:pass|pwd|secret)\w*)\W*$")
@@ -77,20 +91,29 @@ def clean(text: str) -> str:
 
 def _masked(pattern: str, data: bytes) -> bytes:
     kept: list[bytes] = []
-    position = 0
-    for match in _compiled(pattern).finditer(data):
-        group = match.lastindex
-        start, end = match.span(group)
-        value = data[start:end]
-        if pattern not in CERTAIN and PLACEHOLDER.match(value):
-            continue
-        if (pattern == ASSIGNED or group == 3) and not _is_literal(
-            data[match.start() : start], value, data[end : end + 1]
-        ):
-            continue
-        kept += (data[position:start], MASK)
-        position = end
-    return b"".join((*kept, data[position:]))
+    copied = position = 0
+    while match := _compiled(pattern).search(data, position):
+        start, end = match.span(match.lastindex)
+        value = data[start : min(end, start + LONGEST_NON_SECRET)]
+        if pattern in CERTAIN:
+            is_secret = True
+        elif pattern == ANY_KEY:
+            is_secret = bool(RANDOM.match(value))
+        elif pattern == ASSIGNED or match.lastindex == 3:
+            before = data[match.start() : start]
+            is_secret = not _is_placeholder(value) and _is_literal(before, value, data[end : end + 1])
+        else:
+            is_secret = not _is_placeholder(value)
+        if is_secret:
+            kept += (data[copied:start], MASK)
+            copied = position = end
+        else:  # it may hold an assignment itself, as in `credentials: password: ...`
+            position = max(start, end - LONGEST_NON_SECRET)
+    return b"".join((*kept, data[copied:]))
+
+
+def _is_placeholder(value: bytes) -> bool:
+    return bool(PLACEHOLDER.match(value)) or (value.startswith(PUNCTUATION) and not RANDOM.match(value))
 
 
 def _is_literal(before: bytes, value: bytes, after: bytes) -> bool:
@@ -99,7 +122,7 @@ def _is_literal(before: bytes, value: bytes, after: bytes) -> bool:
     if before.endswith((b'"', b"'")):
         return is_password or (b" " not in value and len(value) >= 6)
     if CODE.match(value):
-        return False
+        return any(len(part) >= 24 and RANDOM.match(part) for part in value.split(b"."))  # a token with dots in it
     if not WORD.match(value):
         return True
     # A plain word is a secret only where settings are written: NAME=word, or `password: word` ending its line.

@@ -27,9 +27,8 @@ class Store:
     def index(self) -> Index:
         archive_id = self.archive.remembered("id")  # first, so that a newer archive is refused with nothing touched
         try:
-            index = Index(self.home / "index.db")
-            with index.explained():
-                made_from = index.remembered("archive")
+            index = vars(self)["index"] = Index(self.home / "index.db")  # so that `discard_index` can close it
+            made_from = index.remembered("archive")
         except DamagedError:
             self.discard_index()
             index, made_from = Index(self.home / "index.db"), None

@@ -30,7 +30,7 @@ def store(archive: Database, file: int, data: bytes) -> Extent:
 
 def load(archive: Database, block: int) -> bytes:
     try:
-        frame = archive.value("SELECT data FROM blocks WHERE id = ?", block) or b""
+        frame = archive.value("SELECT CAST(data AS BLOB) FROM blocks WHERE id = ?", block) or b""
         if not 0 < zstandard.frame_content_size(frame) <= BLOCK_BYTES:
             raise DamagedError(f"block {block} of {archive.path} has an impossible size")
         return zstandard.decompress(frame)

@@ -14,6 +14,8 @@ from sessionsearch.database import Database
 # Ends of lines and, for JSON on one line, of objects. Cuts depend on content, so an insertion shifts none of them.
 CUT = re.compile(rb"\n|\},")
 SHORTEST_RUN = 96
+MOST_PIECES = 500_000
+"""Bounds the memory of a comparison. What the old version has beyond that many pieces is stored again."""
 
 
 class Run(NamedTuple):
@@ -40,7 +42,7 @@ def store_rewrite(archive: Database, file: int, old: Sequence[Extent], content: 
         if old_start is not None and len(data) >= SHORTEST_RUN:
             first = bisect_right(starts, old_start) - 1
             offset = old_start - starts[first]
-            extents += blocks.sliced(islice(old, first, None), offset, offset + len(data))
+            extents += blocks.sliced(map(old.__getitem__, range(first, len(old))), offset, offset + len(data))
             continue
         if len(fresh) + len(data) > BLOCK_BYTES:
             flush()
@@ -74,7 +76,7 @@ def _fingerprints(old: BinaryIO) -> tuple[dict[bytes, int], dict[int, bytes]]:
     first: dict[bytes, int] = {}
     at: dict[int, bytes] = {}
     offset = 0
-    for piece in _pieces(old):
+    for piece in islice(_pieces(old), MOST_PIECES):
         at[offset] = fingerprint = _fingerprint(piece)
         first.setdefault(fingerprint, offset)
         offset += len(piece)

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -51,19 +52,20 @@ class Archive(Database):
 
     def versions(self, where: str = "1", *arguments: object) -> list[Version]:
         """The versions that meet an SQL condition, each file's oldest first."""
-        rows = self.db.execute(
+        rows = self.rows(
             "SELECT versions.id, file, size, sha256, modified, machine, agent, session_id, subagent, name, location,"
             f" cwd FROM versions JOIN files ON files.id = file WHERE {where} ORDER BY modified, versions.id",
-            arguments,
+            *arguments,
         )
         return [Version._make((*row[:6], FileKey(*row[6:]))) for row in rows]
 
     def sizes(self) -> dict[int, int]:
-        return dict(self.db.execute("SELECT id, size FROM versions"))
+        return dict(self.rows("SELECT id, size FROM versions"))
 
     def extents(self, version: Version) -> list[Extent]:
         stored = self.value("SELECT extents FROM versions WHERE id = ?", version.id) or "[]"
-        return list(blocks.sliced(msgspec.json.decode(stored, type=list[Extent]), 0, version.size))
+        with self.explained():
+            return list(blocks.sliced(msgspec.json.decode(stored, type=list[Extent]), 0, version.size))
 
     def chunks(self, version: Version, start: int = 0) -> Iterator[bytes]:
         return blocks.chunks(self, blocks.sliced(self.extents(version), start, version.size))
@@ -89,10 +91,12 @@ class Archive(Database):
             )
             known = self.versions("file = ?", file)
             base, digest = _longest_prefix(known, content, size)
+            if last and known and known[-1].id != (base and base.id):  # whatever its time, this is what it holds now
+                modified = max(modified, known[-1].modified + 1)
             if base and base.size == size:
                 self.db.execute("UPDATE versions SET modified = max(modified, ?) WHERE id = ?", (modified, base.id))
                 return Added(base.id, 0)
-            if not any(version.id == last and version.size > size for version in known):
+            if last is None or self._has_older_copy(last, size):
                 for version in reversed(known):
                     if version.size > size and self._starts_with(version, content, size):
                         return Added(version.id, 0)
@@ -106,7 +110,7 @@ class Archive(Database):
 
                 extents = store_rewrite(self, file, self._readable_extents(known[-1]), new)
             size = sum(extent.length for extent in extents)  # the source may have shrunk meanwhile
-            modified = max(modified, known[-1].modified + 1) if known and last else modified
+            modified = max(modified, base.modified) if base else modified
             version_id = self.value(
                 "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET size = excluded.size,"
                 " sha256 = excluded.sha256, modified = excluded.modified, extents = excluded.extents RETURNING id",
@@ -114,6 +118,13 @@ class Archive(Database):
                 *(file, size, digest.hexdigest(), modified, machine, msgspec.json.encode(extents).decode()),
             )
             return Added(version_id, size - start, rewritten=bool(known) and not base)
+
+    def _has_older_copy(self, version_id: int, size: int) -> bool:
+        """Whether a version longer than `size` has a source that never held more than that."""
+        sql = (
+            "SELECT 1 FROM sources s JOIN versions v ON v.id = version WHERE v.id = ?1 AND s.size <= ?2 AND v.size > ?2"
+        )
+        return bool(self.value(sql, version_id, size))
 
     def _starts_with(self, version: Version, content: BinaryIO, size: int) -> bool:
         content.seek(0)
@@ -127,10 +138,7 @@ class Archive(Database):
         return self.extents(version) if self.fault(version) is None else []
 
     def checked_chunks(self, version: Version) -> Iterator[bytes]:
-        digest = hashlib.sha256()
-        yield from _hashed(self.chunks(version), digest)
-        if digest.hexdigest() != version.sha256:
-            raise DamagedError("its content does not match its checksum")
+        yield from _checked(self.chunks(version), version)
 
     def fault(self, version: Version) -> str | None:
         """Why a version does not read back as it was written, if it does not."""
@@ -142,19 +150,18 @@ class Archive(Database):
 
     def mend(self, version: Version, content: BinaryIO) -> bool:
         """Store a damaged version again, if `content` still starts with it."""
-        if _longest_prefix([version], content, version.size)[0] is None:
-            return False
-        with self.writing():
-            extents = [blocks.store(self, version.file, data) for data in _read(content, 0, version.size)]
+        with suppress(DamagedError), self.writing():
+            source = _checked(_read(content, 0, version.size), version)
+            extents = [blocks.store(self, version.file, data) for data in source]
             self.db.execute(
                 "UPDATE versions SET extents = ? WHERE id = ? AND size = ?",
                 (msgspec.json.encode(extents).decode(), version.id, version.size),
             )
-        return True
+        return self.fault(version) is None
 
     def sources(self) -> dict[str, tuple[int, int, bool]]:
         """The size and modification time of every path as last read, and whether it was archived."""
-        rows = self.db.execute("SELECT path, size, modified, version NOT NULL FROM sources")
+        rows = self.rows("SELECT path, size, modified, version NOT NULL FROM sources")
         return {os.fsdecode(row[0]): row[1:] for row in rows}
 
     def source_version(self, path: Path) -> int | None:
@@ -195,6 +202,13 @@ def _hashed(source: Iterator[bytes], digest: "hashlib._Hash") -> Iterator[bytes]
     for data in source:
         digest.update(data)
         yield data
+
+
+def _checked(source: Iterator[bytes], version: Version) -> Iterator[bytes]:
+    digest = hashlib.sha256()
+    yield from _hashed(source, digest)
+    if digest.hexdigest() != version.sha256:
+        raise DamagedError("its content does not match its checksum")
 
 
 def _longest_prefix(known: list[Version], content: BinaryIO, size: int) -> tuple[Version | None, "hashlib._Hash"]:

@@ -1,5 +1,6 @@
 """The steps of an ingest, in order. Each imports what it needs only when it has work, as queries run it too."""
 
+import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ def ingest(store: Store, paths: Sequence[Path], *, rebuild: bool, progress: Prog
     report = IngestReport()
     if missing := [path for path in paths if not path.exists()]:
         raise SessionSearchError(f"{missing[0]}: no such file or folder")
+    index = store.index  # first, so that a newer one is refused with nothing touched
     if paths or not rebuild:
         roots = [path.resolve() for path in paths] or _agent_roots()
         known = store.archive.roots()
@@ -26,7 +28,7 @@ def ingest(store: Store, paths: Sequence[Path], *, rebuild: bool, progress: Prog
         capture.run(roots if paths else [*roots, *known], progress)
     try:
         if rebuild:
-            store.index.clear()
+            index.clear()
         update_index(store, report, progress)
     except DamagedError as error:
         if error.path != store.home / "index.db":
@@ -68,12 +70,13 @@ def update_index(store: Store, report: IngestReport, progress: Progress, deadlin
 
 
 def _behind(store: Store, sizes: dict[int, int]) -> list[int]:
-    with store.index.explained():
-        indexed = dict(store.index.db.execute("SELECT version, size FROM streams"))
+    indexed = dict(store.index.rows("SELECT version, size FROM streams"))
     return [version for version, size in sizes.items() if indexed.get(version, -1) < size]
 
 
 def _agent_roots() -> list[Path]:
     from sessionsearch.readers import READERS
 
-    return [root.resolve() for reader in READERS.values() for root in reader.roots() if root.parent.is_dir()]
+    # Unlike their pathlib twins, these functions raise nothing for a loop or a closed folder.
+    roots = (root for reader in READERS.values() for root in reader.roots())
+    return [Path(os.path.realpath(root)) for root in roots if os.path.isdir(root.parent)]  # noqa: PTH112

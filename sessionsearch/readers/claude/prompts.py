@@ -8,7 +8,7 @@ from sessionsearch.readers.records import Record, mapping, string
 INJECTED = ("system-reminder", "local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics")
 CONTROL = ("<session-start-hook>", "<user-prompt-submit-hook>", "<tick>", "<goal>", "Caveat: The messages below")
 NOTICES = ("[Request interrupted by user", "Stop hook feedback:", "<teammate-message", "<local-command-std")
-REJECTION = "The user doesn't want to proceed"
+REJECTION = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 TAGS = re.compile(r"</?(?:local-command-std(?:out|err)|bash-std(?:out|err)|tool_use_error|persisted-output)>")
 
 
@@ -43,13 +43,11 @@ def untagged(text: str) -> str:
 
 def is_from_human(record: Record) -> bool:
     origin = string(mapping(record, "origin"), "kind")
-    return origin == "human" if origin else string(record, "promptSource") != "system"
+    return origin == "human" if origin else string(record, "promptSource") != "system" and not record.get("isMeta")
 
 
 def rejection_feedback(result: str) -> str:
     """What the user typed when refusing a tool call."""
-    if not result.startswith(REJECTION):
-        return ""
     return result.partition("the user said:")[2].partition("Note: The user's next message")[0].strip()
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sessionsearch.masking import clean
 from sessionsearch.model import Step
 from sessionsearch.readers.records import Record, described, objects, string
 
@@ -24,6 +25,10 @@ def call_fields(tool: str, arguments: Record) -> dict[str, Any]:
         steps = tuple(Step(string(todo, "content"), string(todo, "status")) for todo in objects(arguments, "todos"))
         fields |= {"action": "plan", "steps": steps, "text": "\n".join(f"[{s.status}] {s.text}" for s in steps)}
     elif tool == "TaskUpdate":
-        step = Step(string(arguments, "subject"), string(arguments, "status"), str(arguments.get("taskId", "")))
+        step = Step(string(arguments, "subject"), string(arguments, "status"), task_id(arguments, "taskId"))
         fields |= {"action": "task", "steps": (step,)}
     return fields
+
+
+def task_id(record: Record, name: str) -> str:
+    return clean(described(record.get(name)))

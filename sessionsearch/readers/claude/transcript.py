@@ -10,7 +10,8 @@ from sessionsearch.masking import clean
 from sessionsearch.model import Compaction, Event, Eviction, Info, Rollback, Step
 from sessionsearch.readers.base import Injected, Item, Parser, Unknown
 from sessionsearch.readers.claude import prompts, tools
-from sessionsearch.readers.records import Record, described, integer, mapping, objects, string, strings, texts
+from sessionsearch.readers.claude.queue import Queue
+from sessionsearch.readers.records import Record, described, integer, mapping, objects, string, strings, texts, utc
 
 CHAIN = frozenset({"user", "assistant", "system", "attachment", "progress"})
 CUSTOM_TITLE = 5
@@ -33,13 +34,17 @@ RECENT_RECORDS = 200
 class Transcript(Parser):
     recent: list[str] = field(default_factory=list)
     """The uuids of the latest messages, to resolve the ends of a preserved segment."""
-    prompts: dict[str, str] = field(default_factory=dict)
-    """The parent of each human prompt."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The key of each event that does not go by its record's uuid."""
+    prompts: set[str] = field(default_factory=set)
+    prompt_after: dict[str, str] = field(default_factory=dict)
+    """The latest human prompt under each parent."""
+    queue: Queue = field(default_factory=Queue)
     calls: dict[str, str] = field(default_factory=dict)
     """The tool of each call that awaits its result."""
     leaf_titles: dict[str, str] = field(default_factory=dict)
     reply: str = ""
-    reply_blocks: list[int] = field(default_factory=list)
+    reply_blocks: set[int] = field(default_factory=set)
     boundary: tuple[str, Compaction] | None = None
     """A compaction whose summary has not come yet."""
     records: int = 0
@@ -79,12 +84,21 @@ class Transcript(Parser):
                 yield Info(title=title, title_rank=1)
             else:
                 self.leaf_titles[leaf] = clean(title)
-        elif kind == "pr-link" and (url := string(record, "prUrl")):
+        elif kind == "pr-link" and (url := clean(string(record, "prUrl"))):
             yield self.event("system", url, f"Pull request {url}", action="pull_request")
+        elif kind == "queue-operation":
+            yield from self._queued(record)
         elif kind == "relocated":
             self.cwd = string(record, "relocatedCwd") or self.cwd
         elif kind not in BOOKKEEPING:
             yield Unknown(kind)
+
+    def _queued(self, operation: Record) -> Iterator[Item]:
+        key = f"queued:{utc(operation.get('timestamp'))}"
+        if text := self.queue.apply(key, operation):
+            self.set_time(operation.get("timestamp"))
+            self.recent.append(key)
+            yield from self._said(key, text, by_human=True)
 
     def _user(self, key: str, record: Record) -> Iterator[Item]:
         message = mapping(record, "message")
@@ -100,6 +114,9 @@ class Transcript(Parser):
             return
         for item in self._said(key, text, prompts.is_from_human(record) and not record.get("isSidechain")):
             if isinstance(item, Event) and item.kind == "user" and not results:
+                if self.boundary and not text.startswith("<command-"):
+                    yield self._compaction(key, "")
+                self.queue.note_prompt()
                 yield from self._rewind(key, string(record, "parentUuid"))
             yield item
 
@@ -121,7 +138,8 @@ class Transcript(Parser):
             report = "\n".join(filter(None, (prompts.element(text, tag) for tag in ("summary", "result"))))
             yield self.event("tool_result", key, report or text, tool="background task")
         elif text.startswith(prompts.NOTICES):
-            yield self.event("system", key, prompts.untagged(text))
+            if notice := prompts.untagged(text):
+                yield self.event("system", key, notice)
         else:
             yield self.event("user" if by_human and not self.subagent else "system", key, text)
 
@@ -129,10 +147,10 @@ class Transcript(Parser):
         """A prompt that has the same parent as an earlier one replaces it. Other siblings are parallel work."""
         if key in self.prompts:
             return
-        if parent and parent in self.prompts.values():
-            replaced = next(prompt for prompt in reversed(self.prompts) if self.prompts[prompt] == parent)
+        self.prompts.add(key)
+        if parent and (replaced := self.prompt_after.get(parent)):
             yield self.event("system", f"rewind:{key}", "Rewound to an earlier prompt", effect=Rollback(replaced))
-        self.prompts[key] = parent
+        self.prompt_after[parent] = key
 
     def _result(self, key: str, block: Record, outcome: Record) -> Iterator[Item]:
         call = string(block, "tool_use_id")
@@ -143,18 +161,18 @@ class Transcript(Parser):
         result.ok = not block.get("is_error") and not outcome.get("interrupted")
         if outcome.get("backgroundTaskId"):
             result.ok = None
-        said = prompts.rejection_feedback(text) if block.get("is_error") else prompts.answers(outcome)
-        if text.startswith(prompts.REJECTION):
-            result.text = "The user rejected this call."
-        elif said:
+        said = ""
+        if block.get("is_error") and text.startswith(prompts.REJECTION):
+            result.text, said = "The user rejected this call.", prompts.rejection_feedback(text)
+        elif tool == "AskUserQuestion" and (said := prompts.answers(outcome)):
             result.text = ""
         elif tool == "ExitPlanMode" and result.ok:
             result.text = "The user approved the plan."
         elif tool == "TaskCreate" and (task := mapping(outcome, "task")):
             subject = string(task, "subject") or text.partition(": ")[2]
-            result.action, result.steps = "task", (Step(subject, "pending", str(task.get("id", ""))),)
+            result.action, result.steps = "task", (Step(subject, "pending", tools.task_id(task, "id")),)
         elif text.startswith("<persisted-output>") and (saved := SPILL_PATH.search(text)):
-            result.key = "tool-results/" + re.split(r"[/\\]", saved[1].strip())[-1]
+            result.key = self.aliases[key] = "tool-results/" + clean(re.split(r"[/\\]", saved[1].strip())[-1])
         yield result
         if said:
             yield self.event("user", key, said, call=call)
@@ -165,7 +183,7 @@ class Transcript(Parser):
         message = mapping(record, "message")
         local = record.get("isApiErrorMessage") or message.get("model") == "<synthetic>"
         if (reply := string(message, "id") or key) != self.reply:
-            self.reply, self.reply_blocks = reply, []
+            self.reply, self.reply_blocks = reply, set()
         for block in objects(message, "content") or [{"text": string(message, "content")}]:
             if block.get("type") in ("tool_use", "server_tool_use"):
                 if self._is_new(string(block, "id") or described(block)):
@@ -177,7 +195,7 @@ class Transcript(Parser):
         """Some versions repeat a reply's earlier blocks in each of its records."""
         checksum = crc32(block.encode())
         is_new = checksum not in self.reply_blocks
-        self.reply_blocks.append(checksum)
+        self.reply_blocks.add(checksum)
         return is_new
 
     def _call(self, key: str, block: Record) -> Iterator[Event]:
@@ -192,8 +210,9 @@ class Transcript(Parser):
         subtype, text = string(record, "subtype"), string(record, "content")
         if subtype == "compact_boundary":
             details = mapping(record, "compactMetadata")
-            compaction = Compaction(string(details, "trigger"), self._preserved(details), integer(details, "preTokens"))
-            self.boundary = key, compaction
+            kept = self._preserved(details)
+            kept += tuple(self.aliases[uuid] for uuid in kept if uuid in self.aliases)
+            self.boundary = key, Compaction(clean(string(details, "trigger")), kept, integer(details, "preTokens"))
         elif subtype == "microcompact_boundary":
             calls = tuple(strings(mapping(record, "microcompactMetadata"), "compactedToolIds"))
             yield self.event("system", key, "Old tool results were cleared from the context", effect=Eviction(calls))
@@ -213,15 +232,21 @@ class Transcript(Parser):
         return tuple(self.recent[self.recent.index(head) if head in self.recent else 0 : self.recent.index(tail) + 1])
 
     def _compaction(self, key: str, summary: str) -> Event:
-        key, compaction = self.boundary or (key, Compaction())
+        boundary, compaction = self.boundary or (key, Compaction())
         self.boundary = None
-        return self.event("summary", key, summary, effect=compaction)
+        if summary:
+            self.aliases[key] = boundary
+        return self.event("summary", boundary, summary, effect=compaction)
 
     def _attachment(self, key: str, record: Record) -> Iterator[Item]:
         attachment = mapping(record, "attachment")
         kind = string(attachment, "type")
         if kind == "queued_command":
             by_human = string(attachment, "commandMode") in ("prompt", "") and prompts.is_from_human(attachment)
-            yield from self._said(key, "\n\n".join(texts(attachment, "prompt")), by_human)
+            text = "\n\n".join(texts(attachment, "prompt"))
+            if earlier := self.queue.key_of(text):
+                self.aliases[key] = earlier
+            else:
+                yield from self._said(key, text, by_human)
         elif kind.startswith("hook_"):
             yield Injected(described(attachment.get("content")))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sessionsearch.readers.records import Record, mapping, objects, string, strings
+from sessionsearch.readers.records import Record, mapping, objects, string, strings, texts
 
 INJECTED = (
     *(f"<{tag}" for tag in ("environment_context", "user_instructions", "permissions instructions", "skill>")),
@@ -37,7 +37,11 @@ def sort_blocks(message: Record) -> Blocks:
             said.append(request.strip() if heading else text)
             if heading and not context.startswith("# Context from my IDE"):
                 notices.append(context.strip())
-    return Blocks("\n\n".join(filter(None, said)), notices, injected)
+    return Blocks("\n\n".join(filter(None, said)), list(filter(None, notices)), injected)
+
+
+def reply(message: Record) -> str:
+    return "\n\n".join(texts(message, "content")).strip()
 
 
 def working_directory(context: str) -> str:

@@ -1,6 +1,8 @@
 """Codex's rollout records, of all three generations, as events."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -9,7 +11,7 @@ from msgspec import field
 from sessionsearch.masking import clean
 from sessionsearch.model import Compaction, Event, Info, Kind, Rollback
 from sessionsearch.readers.base import Inherited, Injected, Item, Parser, Unknown
-from sessionsearch.readers.codex import messages, tools
+from sessionsearch.readers.codex import messages, scripts, tools
 from sessionsearch.readers.records import Record, decode, described, integer, mapping, objects, string, texts
 
 NAMED_TITLE = 4
@@ -21,7 +23,9 @@ SKIPPED = frozenset(
 RETAINED_BYTES = 20_000 * 4  # of user messages, where an old compaction does not list what it kept
 
 
-class Turn(NamedTuple):
+class Message(NamedTuple):
+    """Enough to know a message again in the history that a compaction keeps."""
+
     key: str
     checksum: int
     size: int
@@ -50,8 +54,12 @@ class Rollout(Parser):
     thread: str = ""
     ignored: bool = False
     first_ordinal: int = 0
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[Message] = field(default_factory=list)
     """The user turns that have not been rolled back."""
+    replies: list[Message] = field(default_factory=list)
+    """Those still in the context."""
+    thoughts: set[int] = field(default_factory=set)
+    """Checksums of the parts of the last reasoning item."""
     calls: dict[str, Call] = field(default_factory=dict)
     processes: dict[str, Call] = field(default_factory=dict)
     last_key: str = ""
@@ -102,7 +110,8 @@ class Rollout(Parser):
             return  # a copy of the parent's
         source = mapping(meta, "source")
         # Approval reviews quote their parent's history as if a user had typed it.
-        self.ignored = "guardian" in f"{source.get('subagent')}{meta.get('thread_source')}" or "internal" in source
+        roles = string(source, "subagent"), string(mapping(source, "subagent"), "other"), string(meta, "thread_source")
+        self.ignored = "internal" in source or any(role.startswith("guardian") for role in roles)
         self.first_ordinal = integer(meta, "subagent_history_start_ordinal") or 0
         git = mapping(meta, "git")
         self.cwd, self.branch = string(meta, "cwd") or self.cwd, string(git, "branch") or self.branch
@@ -113,37 +122,45 @@ class Rollout(Parser):
         if kind == "message":
             yield from self._message(item)
         elif kind == "reasoning":
-            if text := "\n\n".join(texts(item, "content") or texts(item, "summary")).strip():
-                yield self._event("thinking", text)
+            yield from self._reasoning(texts(item, "content") or texts(item, "summary"))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call", "web_search_call"):
-            yield self._call(kind, item)
+            yield from self._call(kind, item)
         elif kind.endswith("_call_output"):
             yield self._output(item)
         elif kind == "agent_message":
-            yield self._turn("system", "\n".join(texts(item, "content")))
+            yield self._listed(self.turns, "system", messages.reply(item))
         elif kind not in SKIPPED:
             yield Unknown(kind)
 
+    def _reasoning(self, parts: list[str]) -> Iterator[Event]:
+        """Some models start each summary with the parts of the one before."""
+        checksums = [crc32(part.encode()) for part in parts]
+        new = [part for part, checksum in zip(parts, checksums, strict=True) if checksum not in self.thoughts]
+        self.thoughts = set(checksums) or self.thoughts
+        if text := "\n\n".join(new).strip():
+            yield self._event("thinking", text)
+
     def _message(self, message: Record) -> Iterator[Item]:
         if message.get("role") == "assistant":
-            if text := "\n\n".join(texts(message, "content")).strip():
-                yield self._event("assistant", text)
+            if text := messages.reply(message):
+                yield self._listed(self.replies, "assistant", text)
             return
         said, notices, injected = messages.sort_blocks(message)
         for text in injected:
             self.cwd = self.cwd or messages.working_directory(text)
             yield Injected(text)
         if said:
-            yield self._turn("system" if self.subagent else "user", said)
+            self.thoughts = set()
+            yield self._listed(self.turns, "system" if self.subagent else "user", said)
         for text in notices:
             yield self._event("system", text)
 
-    def _turn(self, kind: Kind, text: str) -> Event:
-        event = self._event(kind, text)
-        self.turns.append(Turn(event.key, crc32(text.encode()), len(text.encode())))
+    def _listed(self, among: list[Message], kind: Kind, text: str) -> Event:
+        event, data = self._event(kind, text), text.encode()
+        among.append(Message(event.key, crc32(data), len(data)))
         return event
 
-    def _call(self, kind: str, item: Record) -> Event:
+    def _call(self, kind: str, item: Record) -> Iterator[Event]:
         call, tool = string(item, "call_id", "id"), string(item, "name") or kind.removesuffix("_call")
         if (namespace := string(item, "namespace")).startswith("mcp__"):
             tool = f"{namespace.rstrip('_')}__{tool}"
@@ -158,7 +175,9 @@ class Rollout(Parser):
         if kind != "web_search_call":
             own = Call(tool, call, fields.get("action") == "edit", questions=questions or None)
             self.calls[call] = self.processes.pop(tools.polled_process(tool, arguments), own)
-        return self._event("tool_call", tool=tool, call=call, **fields)
+        if tool == "exec" and (steps := scripts.plan(raw)):
+            yield self._event("tool_call", tool="update_plan", **tools.plan_fields(steps))
+        yield self._event("tool_call", tool=tool, call=call, **fields)
 
     def _output(self, item: Record) -> Event:
         call_id = string(item, "call_id")
@@ -184,7 +203,7 @@ class Rollout(Parser):
             ok = item.get("success") is True or item.get("status") == "completed"
             yield from self._outcome(item, ok, action="edit", files=tools.paths([*changes, *moved], self.cwd))
         elif kind == "thread_rolled_back" and self.turns and (count := integer(item, "num_turns") or 0) > 0:
-            undone, self.turns = self.turns[-count:], self.turns[:-count]
+            undone, self.turns[-count:] = self.turns[-count:], []
             yield self._event("system", f"Rolled back {len(undone)} turn(s)", effect=Rollback(undone[0].key))
         elif kind == "thread_name_updated":
             yield Info(title=string(item, "thread_name"), title_rank=NAMED_TITLE)
@@ -202,13 +221,24 @@ class Rollout(Parser):
 
     def _compaction(self, payload: Record) -> Event:
         if isinstance(payload.get("replacement_history"), list):
-            retained = [messages.sort_blocks(item).said for item in objects(payload, "replacement_history")]
-            checksums = {crc32(text.encode()) for text in retained}
-            kept = [turn.key for turn in self.turns if turn.checksum in checksums]
+            history = objects(payload, "replacement_history")
+            said = [messages.sort_blocks(item).said for item in history]
+            replied = [messages.reply(item) for item in history if item.get("role") != "user"]
+            turns, self.replies = _newest_with(said + replied, self.turns), _newest_with(replied, self.replies)
         else:
-            kept, room = [], RETAINED_BYTES
-            for turn in reversed(self.turns):
-                if (room := room - turn.size) >= 0:
-                    kept.append(turn.key)
-        summary = messages.summary(string(payload, "message"))
-        return self._event("summary", summary, effect=Compaction(kept=tuple(kept)))
+            sizes = accumulate(turn.size for turn in reversed(self.turns))
+            fitting = takewhile(lambda size: size <= RETAINED_BYTES, sizes)
+            turns, self.replies = [turn for turn, _ in zip(reversed(self.turns), fitting, strict=False)], []
+        kept = tuple(message.key for message in (*turns, *self.replies))
+        return self._event("summary", messages.summary(string(payload, "message")), effect=Compaction(kept=kept))
+
+
+def _newest_with(retained: list[str], candidates: list[Message]) -> list[Message]:
+    """The messages that have these texts. Of equal ones, a compaction keeps the newest."""
+    wanted = Counter(crc32(text.encode()) for text in retained if text)
+    found = []
+    for message in reversed(candidates):
+        if wanted.get(message.checksum):
+            wanted[message.checksum] -= 1
+            found.append(message)
+    return found[::-1]

@@ -1,18 +1,21 @@
 """What Codex's tool calls do, and how their outputs say that they went."""
 
+import ntpath
 import posixpath
 import re
 import shlex
 from typing import Any, NamedTuple
 
 from sessionsearch.model import Step
+from sessionsearch.readers.codex import scripts
+from sessionsearch.readers.codex.scripts import PATCH
 from sessionsearch.readers.records import Record, decode, described, integer, mapping, objects, string, strings
 
-PATCH = "*** Begin Patch"
-PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-SCRIPT_STRING = re.compile(r'(\bcmd"?\s*:\s*)?("(?:[^"\\\n]|\\.)*+)("?)')
+PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
+WINDOWS_PATH = re.compile(r"[A-Za-z]:[/\\]|\\\\")
 HEADER = re.compile(
-    r"(?:(?:Chunk ID|Wall time|Exit code|Process|Script|Original token|Total output)[^\n]*\n)+Output:\n?"
+    r"(?s)(?>Command: .*?\n(?=Chunk ID|Wall time))?"
+    r"((?:(?:Chunk ID|Wall time|Exit code|Process|Script|Original token|Total output)[^\n]*\n)+)Output:\n?"
 )
 EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,10})")
 STILL_RUNNING = re.compile(r"running with (session|cell) ID (\w+)")
@@ -29,20 +32,25 @@ def call_fields(tool: str, arguments: Record, cwd: str) -> dict[str, Any]:
     """The text of a call, and the other `Event` fields that its tool implies."""
     if tool == "update_plan":
         steps = tuple(Step(string(step, "step"), string(step, "status")) for step in objects(arguments, "plan"))
-        lines = [string(arguments, "explanation"), *(f"[{step.status}] {step.text}" for step in steps)]
-        return {"text": "\n".join(lines).strip(), "action": "plan", "steps": steps}
+        return plan_fields(steps, string(arguments, "explanation"))
     if tool in ("wait", "write_stdin"):
         return {"text": string(arguments, "chars")}
     source = string(arguments, "input")
-    parts = _script_parts(source) if tool == "exec" else [source if PATCH in source else command_of(arguments)]
-    command = "\n".join(part for part in parts if PATCH not in part)
+    parts = scripts.work(source) if tool == "exec" else [source if PATCH in source else command_of(arguments)]
+    patched = {part: PATCHED_FILE.findall(part) for part in parts if PATCH in part}
+    command = "\n".join(part for part in parts if not patched.get(part))
     text = "\n".join(parts) or source or described(arguments)
-    if PATCH in text:
-        files = paths(PATCHED_FILE.findall(text), string(arguments, "workdir") or cwd)
-        return {"text": text, "action": "edit", "files": files, "command": command}
+    if names := [name.strip() for found in patched.values() for name in found]:
+        folder = _joined(cwd, string(arguments, "workdir", "working_directory"))
+        return {"text": text, "action": "edit", "files": paths(names, folder), "command": command}
     if command:
         return {"text": text, "action": "run", "command": command}
     return {"text": text, "action": "delegate" if tool == "spawn_agent" else ""}
+
+
+def plan_fields(steps: tuple[Step, ...], explanation: str = "") -> dict[str, Any]:
+    lines = [explanation, *(f"[{step.status}] {step.text}" for step in steps)]
+    return {"text": "\n".join(lines).strip(), "action": "plan", "steps": steps}
 
 
 def command_of(arguments: Record) -> str:
@@ -53,23 +61,20 @@ def command_of(arguments: Record) -> str:
 
 
 def paths(names: list[str], cwd: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name if name[1:2] == ":" else posixpath.join(cwd, name) for name in names))
+    return tuple(dict.fromkeys(_joined(cwd, name) for name in names))
 
 
-def _script_parts(script: str) -> list[str]:
-    """The commands and patches in a code-mode script."""
-    return [
-        string(decode(f'{{"value": {literal}"}}') or {}, "value") or literal[1:]
-        for is_command, literal, closed in SCRIPT_STRING.findall(script)
-        if closed and (is_command or PATCH in literal)
-    ]
+def _joined(folder: str, name: str) -> str:
+    """By the rules of the system that the session ran on, which need not be this one."""
+    rules = ntpath if WINDOWS_PATH.match(folder) or WINDOWS_PATH.match(name) else posixpath
+    return str(rules.normpath(rules.join(folder, name)))
 
 
 def read_output(blocks: list[str], is_edit: bool) -> Output:
     """Take the outcome from the header alone: the body may quote another command's."""
     first, *rest = blocks or [""]
-    header = match[0] if (match := HEADER.match(first)) else ""
-    parts = [_unwrapped(block) for block in (first[len(header) :], *rest)]
+    header, body = (match[1], first[match.end() :]) if (match := HEADER.match(first)) else ("", first)
+    parts = [_unwrapped(block) for block in (body, *rest)]
     outcomes = [part.ok for part in parts if part.ok is not None]
     if code := EXIT_CODE.search(header):
         outcomes = [int(code[1]) == 0]
@@ -88,11 +93,13 @@ def _unwrapped(block: str) -> Output:
     if wrapper is None or (wrapper and "output" not in wrapper):
         return Output(block)
     code = integer(mapping(wrapper, "metadata") or wrapper, "exit_code")
-    process = f"session {wrapper['session_id']}" if code is None and wrapper.get("session_id") else ""
+    process = f"session {number}" if code is None and (number := integer(wrapper, "session_id")) else ""
     return Output(string(wrapper, "output"), None if code is None else code == 0, process)
 
 
 def polled_process(tool: str, arguments: Record) -> str:
     if tool == "write_stdin":
         return f"session {arguments.get('session_id')}"
+    if tool == "exec" and (number := scripts.polled_session(string(arguments, "input"))):
+        return f"session {number}"
     return f"cell {arguments.get('cell_id')}" if tool == "wait" else ""

@@ -1,0 +1,155 @@
+"""Secrets and terminal escapes reach no output but `restore`. Fake secrets are joined so that scanners pass them."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from transcripts import Claude, Codex
+
+from sessionsearch import masking
+from sessionsearch.masking import clean
+
+BODY = "Zq7" + "xKfw3Rt9LmB2vYc8HdN4sPg6JuA5eWi0T"
+TOKEN = "ghp" + "_" + BODY
+PREFIXES = "sk-ant-api03- sk-proj- sk- sk_live_ ghp_ hf_ npm_ github_pat_ glpat- xoxb- AIza ya29.".split()
+TOKENS = [
+    *(prefix + BODY for prefix in PREFIXES),
+    "AKIA" + BODY.upper()[:16],
+    f"SG.{BODY}.{BODY}",
+    f"eyJ{BODY}.eyJ{BODY}.{BODY}",
+]
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+EXAMPLES = [
+    *((f"use {token}, then") for token in TOKENS),
+    f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n{BODY}\n{END}",
+    f"{BEGIN}\n  2→{BODY}\n  3→{BODY}",
+    f"{BODY}\n{BODY}\n{END}",
+    f'"key": "{BEGIN}\\n{BODY}\\n',
+    f"line\\n{TOKEN}",
+    f"https://hooks.slack.com/services/T1/B2/{BODY}",
+    f"https://discord.com/api/webhooks/12/{BODY}",
+    f"postgres://app:p@ss{BODY}@db/shop",
+    f"Authorization: Basic {BODY}==",
+    f"sent Bearer {BODY}",
+    f"login --api-key {BODY} -v",
+    f"curl -s -u me:{BODY} localhost",
+    f"mysql -u root -p{BODY} shop",
+    f"Cookie: theme=dark-and-quiet; sid={BODY}",
+    f"Cookie: a=1; sid={BODY}",
+    f"<password>{BODY}</password>",
+    f"https://blob/a?sv=1&sig={BODY}",
+    f"export STRIPE_KEY={BODY}",
+    f'"auth": "{BODY}"',
+    f"AWS_SECRET_ACCESS_KEY={BODY}",
+    f"Server=db;Pwd={BODY};",
+    f"client-key-data: {BODY}",
+    f'{{\\"apiKey\\":\\"{BODY}\\"}}',
+    f"password: str = '{BODY}'",
+    f'token = "-{BODY}"',
+    f'password = "a\\\\b{BODY}"',
+    f"token=v2.local.{BODY}",
+    f"credentials: password: {BODY}",
+    f"**Password:** `{BODY}`",
+    f"gh\x1b[0mp_{BODY[:9]}\x1b[1m{BODY[9:]}",
+]
+ORDINARY = [
+    "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "session 123e4567-e89b-12d3-a456-426614174000",
+    "token = lexer.next_token()",
+    "password = request.form['password']",
+    "def login(user: str, password: str) -> Token:",
+    "if password == other: raise",
+    "const apiKey = process.env.API_KEY;",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "PASSWORD=$DB_PASSWORD2 API_KEY=<your key> SECRET=******** TOKEN=…",
+    "max_tokens=4096 token: 12",
+    "The secret: nobody reads the manual.",
+    "use a bearer token",
+    "git@github.com:acme/shop.git http://localhost:8080/a@b postgres://app:${PASSWORD}@db",
+    "task-management-dashboard-component-name",
+    "mysql --port 3306 -p",
+    "tabs\tand\nlines, 配置, 👩‍💻",
+]
+
+
+@pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_secrets_are_masked(text):
+    masked = clean(text)
+    assert "[REDACTED]" in masked
+    assert BODY[-12:] not in masked
+    assert BODY.upper()[:16] not in masked
+
+
+@pytest.mark.parametrize("pattern", [*masking.PATTERNS, *masking.TOKENS])
+def test_every_pattern_has_an_example(pattern):
+    assert any(masking.re2.search(pattern, text) for text in EXAMPLES)
+
+
+@pytest.mark.parametrize("text", ["DB_PASSWORD=swordfish", "password: swordfish", 'password = "пароль"'])
+def test_a_plain_word_can_be_a_password(text):
+    assert (
+        clean(f"a\n{text}\nb")
+        == "a\n" + text.replace("swordfish", "[REDACTED]").replace("пароль", "[REDACTED]") + "\nb"
+    )
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_stays(text):
+    assert clean(text) == text
+
+
+def test_escapes_are_removed():
+    assert clean("\x1b[31ma\x1b]0;title\x07b\x1b]52;c;Zm9v\x1b\\c\x9b\x00\x08\u202ed\r\ne\rf") == "abcd\ne\nf"
+
+
+PIECES = [*"\"'`=:@ \n\r\\-/[.;&\x1b", "token", "password", "_KEY", "://", "Bearer ", "abc", BODY, BEGIN, END]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES) | st.sampled_from(EXAMPLES + ORDINARY) | st.text(max_size=2), max_size=12))
+def test_masking_is_idempotent(pieces):
+    once = clean("".join(pieces))
+    assert clean(once) == once
+
+
+def everything_in(index):
+    """Every value in a database, decompressed."""
+    with closing(sqlite3.connect(index)) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE TABLE%'").fetchall()
+        values = [value for (name,) in tables for row in db.execute(f"SELECT * FROM {name}") for value in row]
+    values = [value if isinstance(value, bytes) else str(value).encode() for value in values]
+    return b"\n".join(zstandard.decompress(v) if v.startswith(zstandard.FRAME_HEADER) else v for v in values).lower()
+
+
+def test_secrets_are_in_no_output_and_nowhere_in_the_index(cli, home):
+    claude = Claude().add(type="summary", summary=TOKEN, leafUuid="later").user(f"deploy {TOKEN} \x1b[2J")
+    claude.assistant("deploy " * 84 + f"{BEGIN}\n" + f"{BODY}\n" * 60 + END).thinking(TOKEN).plan({TOKEN: TOKEN})
+    claude.run(f"deploy {TOKEN}", f"{TOKEN} " * 99).edit(TOKEN).tool("mcp__a__b", {"env": {"API_KEY": BODY}})
+    claude.tool("TaskUpdate", {"taskId": TOKEN}).run("a", f"<persisted-output>Full output saved to: {TOKEN}")
+    claude.add(type="custom-title", customTitle=TOKEN).add(type="pr-link", prUrl=f"https://me:{BODY}@host/pull/1")
+    claude.compact(TOKEN, trigger=TOKEN).add(type="queue-operation", operation="enqueue", content=TOKEN).write()
+    codex = Codex(meta={"git": {"repository_url": f"https://me:{BODY}@host/a/b"}}).user(f"deploy {TOKEN}").edit(TOKEN)
+    questions = json.dumps({"questions": [{"id": "a", "question": TOKEN}]})
+    codex.compact(TOKEN).item("function_call", name="request_user_input", call_id="c", arguments=questions).write()
+    commands = [["ingest"], ["list"], ["query", "deploy"], ["show", claude.id], ["show", codex.id]]
+    for command in (*commands, *([*command, "--json"] for command in commands)):
+        done = cli(*command)
+        assert BODY not in done.stdout + done.stderr
+        assert "\x1b" not in done.stdout + done.stderr
+    stored = everything_in(home / "store/index.db")
+    assert b"[redacted]" in stored
+    assert BODY.lower().encode()[8:24] not in stored
+    cli("restore", claude.id, "--to", "out")
+    assert [path.read_bytes() for path in home.glob("out/**/*.jsonl")] == [claude.data()]
+
+
+@pytest.mark.xfail(strict=True, reason="a parser's folder and branch are saved unmasked")
+def test_secrets_in_folder_and_branch_names_are_not_in_the_index(history, home):
+    history.ingest(Claude(cwd=f"/work/{TOKEN}", branch=TOKEN).user("Go").write(home / "a.jsonl"))
+    history.close()
+    assert BODY.lower().encode() not in everything_in(home / "store/index.db")
