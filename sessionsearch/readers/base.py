@@ -63,12 +63,12 @@ class Parser(Struct, kw_only=True, omit_defaults=True):
 
     form: ClassVar[Literal["lines", "document", "text"]] = "lines"
     """JSON Lines; one JSON value; or plain text, which is fed as `{"text": ...}`."""
-    undated: ClassVar[bool] = False
-    """Whether records may give no time at all, so that the file's own stands in."""
 
     name: str
     subagent: str = ""
     timestamp: str | None = None
+    undated: bool = False
+    """Whether the records give no times, so that the file's own stands in."""
     branch: str = ""
     cwd: str = ""
 

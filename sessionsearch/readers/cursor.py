@@ -70,7 +70,7 @@ def _find(folder: Path, slug: str) -> str:
 
 
 class Turns(Conversation):
-    undated = True
+    undated: bool = True
     turns: int = 0
 
     def feed(self, record: Record) -> Iterator[Item]:
@@ -97,6 +97,7 @@ class Turns(Conversation):
             with suppress(ValueError):
                 written = f"{month} {rest} {'-' if sign == '-' else '+'}{hours:0>2}{minutes:0>2}"
                 self.set_time(datetime.strptime(written, "%b %d, %Y, %I:%M %p %z").isoformat())
+                self.undated = False
         if query := element(text, "user_query"):
             yield from self.say("user", key, query)
         else:

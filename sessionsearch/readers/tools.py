@@ -3,7 +3,7 @@
 from typing import Any
 
 from sessionsearch.model import Step
-from sessionsearch.readers.codex.tools import PATCH, PATCHED_FILE, paths
+from sessionsearch.readers.codex.tools import PATCHED_FILE, paths
 from sessionsearch.readers.records import Record, described, objects, string
 
 SHELLS = frozenset("bash powershell shell run_shell_command run_terminal_cmd".split())
@@ -21,8 +21,8 @@ def call_fields(tool: str, given: object, cwd: str) -> dict[str, Any]:
     if name in SHELLS and (command := string(arguments, "command")):
         purpose = " ".join(string(arguments, "description").split())
         return {"text": f"# {purpose}\n{command}" if purpose else command, "action": "run", "command": command}
-    if name in PATCHERS and PATCH in text:
-        return {"text": text, "action": "edit", "files": paths(PATCHED_FILE.findall(text), cwd)}
+    if name in PATCHERS and (patched := PATCHED_FILE.findall(text)):
+        return {"text": text, "action": "edit", "files": paths(patched, cwd)}
     if name in EDITORS | VIEWERS and (path := string(arguments, "file_path", "filePath", "absolute_path", "path")):
         return {"text": text, "action": "edit" if name in EDITORS else "read", "files": paths([path], cwd)}
     if name in PLANNERS:
