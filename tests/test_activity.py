@@ -46,3 +46,10 @@ def test_compactions_are_ranked_by_project_and_aligned(history):
     assert lines[0] == "Compacted  商店   ■■■ 3"
     assert lines[1].endswith("  ■ 1")
     assert lines[-1].strip() == "and 2 in 2 other projects"
+
+
+def test_projects_of_one_name_are_told_apart(history):
+    session(0, cwd="/work/ada/cli", compactions=2)
+    session(0, cwd="/work/bob/cli", compactions=1)
+    history.ingest()
+    assert activity_picture(history).split()[-6:] == ["ada/cli", "■■", "2", "bob/cli", "■", "1"]

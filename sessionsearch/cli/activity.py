@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date, datetime, timedelta
 from math import ceil
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
@@ -17,7 +18,7 @@ LEVELS = "▁▂▃▄▅▆▇█"
 COLUMNS, FEWEST_COLUMNS = 60, 30
 LONGEST_BAR = 30
 MOST_PROJECTS = 5
-NAME_CHARACTERS = 20
+NAME_CHARACTERS = 24
 LABEL_WIDTH = 11
 
 
@@ -63,9 +64,9 @@ def _by_project(sessions: list[Session]) -> list[str]:
     counts: Counter[str] = Counter()
     for session in sessions:
         counts[session.project] += session.compactions
-    ranked = [
-        (project_name(project)[:NAME_CHARACTERS] or "(none)", count) for project, count in (+counts).most_common()
-    ]
+    compacted = (+counts).most_common()
+    namesakes = Counter(project_name(project) for project, _ in compacted)
+    ranked = [(_name(project, namesakes), count) for project, count in compacted]
     shown, others = ranked[:MOST_PROJECTS], ranked[MOST_PROJECTS:]
     width = max((_cells(name) for name, _ in shown), default=0)
     lines = []
@@ -76,6 +77,13 @@ def _by_project(sessions: list[Session]) -> list[str]:
         rest = f"and {sum(count for _, count in others):,} in {counted(len(others), 'other project')}"
         lines.append(styled(rest, dim=True))
     return lines
+
+
+def _name(project: str, namesakes: Counter[str]) -> str:
+    name = project_name(project)
+    if namesakes[name] > 1:
+        name = f"{PureWindowsPath(project).parent.name}/{name}"
+    return name[-NAME_CHARACTERS:] or "(none)"
 
 
 def _cells(text: str) -> int:
