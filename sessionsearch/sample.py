@@ -11,6 +11,7 @@ from sessionsearch.model import timestamp
 
 Record = dict[str, Any]
 # Each step is (what, text) or, for a command, (command, output). A failed command's output starts with "!".
+# The text of an edit is its file and then the lines of its diff.
 Script = list[tuple[str, str]]
 
 BILLING: Script = [
@@ -28,7 +29,11 @@ BILLING: Script = [
         "I tried a Redis lock around the handler and dropped it: the lock expires during slow PDF renders, so the"
         " retry still gets through. A unique `idempotency_key` column on `charges` holds in every case.",
     ),
-    ("edit", "billing/webhooks.py"),
+    (
+        "edit",
+        "billing/webhooks.py\n def handle_payment(event):\n-    charges.create(event.order)\n"
+        "+    charges.create(event.order, idempotency_key=event.id)",
+    ),
     ("pytest tests/billing", "!psycopg.OperationalError: connection refused on port 5432"),
     ("PGPORT=6543 pytest tests/billing", "41 passed in 3.2s"),
     (
@@ -53,8 +58,17 @@ LOCKING: Script = [
 ]
 THEME: Script = [
     ("user", "Add a dark theme to the storefront. Keep the brand orange as it is."),
-    ("edit", "web/theme.css"),
+    ("edit", "web/theme.css\n+@media (prefers-color-scheme: dark) { :root { --paper: #16181d; } }"),
     ("assistant", "The dark theme follows `prefers-color-scheme`, and the orange keeps a contrast of 5.1 to 1 on it."),
+]
+MAIL: Script = [
+    ("user", "Order confirmations stopped arriving on Friday."),
+    ("grep -m1 ERROR logs/mail.log", "ERROR smtp 421 too many connections, giving up without a retry"),
+    (
+        "assistant",
+        "The mail relay now allows five connections, and each worker opened its own. Mail goes through one queue, and"
+        " a failed send is retried after 1, 5 and 30 minutes. Friday's 212 confirmations still have to be resent.",
+    ),
 ]
 FOLDER = "/home/ada/shop"
 
@@ -62,7 +76,12 @@ FOLDER = "/home/ada/shop"
 def write_sample(folder: Path) -> Path:
     """Write the sessions as their agents would, and return the folder."""
     folder.mkdir(parents=True)
-    sessions = (_claude, BILLING, "fix/double-charge", 2), (_codex, LOCKING, "main", 9), (_claude, THEME, "dark", 40)
+    sessions = (
+        (_claude, BILLING, "fix/double-charge", 2),
+        (_codex, LOCKING, "main", 9),
+        (_codex, MAIL, "fix/mail", 23),
+        (_claude, THEME, "dark", 40),
+    )
     for writer, script, branch, days in sessions:
         session = str(uuid.uuid5(uuid.NAMESPACE_OID, branch))
         start = datetime.now(UTC) - timedelta(days=days, hours=1)
@@ -83,13 +102,18 @@ def _claude(session: str, branch: str, script: Script) -> Iterator[Record]:
             yield base | {"type": "system", "subtype": "compact_boundary", "uuid": "boundary"}
             yield base | {"type": "user", "isCompactSummary": True, "message": {"content": text}}
         else:
-            tool, arguments = (
-                ("Edit", {"file_path": f"{FOLDER}/{text}"}) if what == "edit" else ("Bash", {"command": what})
-            )
+            tool, arguments = ("Edit", _edit(text)) if what == "edit" else ("Bash", {"command": what})
+            output = "The file has been updated." if what == "edit" else text
             call = {"type": "tool_use", "id": f"call-{number}", "name": tool, "input": arguments}
-            result = {"tool_use_id": call["id"], "content": text.lstrip("!"), "is_error": text.startswith("!")}
+            result = {"tool_use_id": call["id"], "content": output.lstrip("!"), "is_error": output.startswith("!")}
             yield base | {"type": "assistant", "message": {"content": [call]}}
             yield base | {"type": "user", "message": {"content": [result | {"type": "tool_result"}]}}
+
+
+def _edit(text: str) -> Record:
+    path, *diff = text.split("\n")
+    old, new = ("\n".join(line[1:] for line in diff if line[0] != other) for other in "+-")
+    return {"file_path": f"{FOLDER}/{path}", "old_string": old, "new_string": new}
 
 
 def _codex(session: str, branch: str, script: Script) -> Iterator[Record]:
