@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -54,3 +56,15 @@ def test_a_loose_transcript_has_no_place(cli, history):
     assert "restore it to a folder" in cli("restore", "--all", "--in-place", status=2).stderr
     assert "either --to" in cli("restore", "--all", status=2).stderr
     assert not Path(".claude").exists()
+
+
+def test_nothing_is_written_in_place_of_a_database(history, home):
+    Path("export.json").write_text('{"info": {"id": "ses_1", "directory": "/work/shop"}, "messages": []}')
+    with machine("other") as other:
+        other.ingest("export.json")
+    with closing(sqlite3.connect("other/archive.db")) as db, db:
+        db.execute("UPDATE files SET location = 'opencode.db/ses_1.json'")
+    history.ingest("other")
+    with pytest.raises(SessionSearchError, match="not known where"):
+        history.restore_in_place()
+    assert not (home / ".local/share/opencode").exists()

@@ -24,15 +24,16 @@ def restore_in_place(archive: Archive, versions: Iterable[Version]) -> tuple[lis
 
 
 def _place(archive: Archive, version: Version) -> Path | None:
-    if not (reader := READERS.get(version.key.agent)):
+    if not (reader := READERS.get(version.key.agent)) or "/" not in version.key.location:
         return None
-    roots = [root.resolve() for root in reader.roots()]
+    folders = [root for root in reader.roots() if not root.suffix]  # a session cannot be put back into a database
+    roots = [folder.resolve() for folder in folders]
     sources = [path for path in archive.paths_of(version) if path.as_posix().endswith(f"/{version.key.location}")]
     if own := [path for path in sources if any(map(path.is_relative_to, roots))]:
         return own[0]
     # The location may come from another machine: it must not name the agent's settings, or anything but this file.
     path = reader.home().joinpath(*safe_parts(version.key.location))
-    if not any(root in path.parents for root in reader.roots()):
+    if not any(folder in path.parents for folder in folders):
         return None
     with seekable(archive, version) as content:
         found = recognise(path, content, version.size)
@@ -43,4 +44,4 @@ def _place(archive: Archive, version: Version) -> Path | None:
 def _is_data(path: Path, version: Version) -> bool:
     """An agent reads a Markdown file among its projects as instructions, unless that is in a session's own folder."""
     is_in_own_folder = version.key.session_id in filter(UUID.fullmatch, path.parent.parts)
-    return is_in_own_folder or path.suffix.lower() in (".jsonl", ".json", ".zst")
+    return is_in_own_folder or path.suffix.lower() in (".jsonl", ".json", ".zst", ".txt")

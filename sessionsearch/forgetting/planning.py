@@ -21,6 +21,7 @@ from sessionsearch.search.sessions import complete, place_of, projects_named
 from sessionsearch.store import Store
 
 SHOWN_OF_ID = 13
+SHORTEST_GLOBAL_ID = 26
 UNMISTAKABLE_REPLY = 200
 """A reply this long is the same in two sessions only if it was copied."""
 
@@ -110,8 +111,9 @@ def with_nested_subagents(archive: Archive, session_ids: Iterable[str]) -> set[s
     return set(
         archive.column(
             "WITH RECURSIVE tree (id) AS (SELECT value FROM json_each(?) UNION SELECT subagent FROM files, tree"
-            " WHERE session_id = tree.id AND subagent LIKE '________-____-____-____-____________') SELECT id FROM tree",
+            " WHERE session_id = tree.id AND length(subagent) >= ?) SELECT id FROM tree",
             json_list(session_ids),
+            SHORTEST_GLOBAL_ID,
         )
     )
 
