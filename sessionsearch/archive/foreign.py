@@ -61,8 +61,8 @@ class ForeignArchive(Archive):
 
     def __init__(self, path: Path, name: str) -> None:
         self.path = Path(name)
-        self.faults: list[str] = []
-        """The rows that were passed over."""
+        self.passed_over: list[str] = []
+        """Each row that is not valid, with the reason."""
         # Without a log nobody has it open, and `immutable` keeps SQLite from making files beside it.
         mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
         with self.explained():
@@ -93,7 +93,7 @@ class ForeignArchive(Archive):
                 try:
                     yield msgspec.convert(row, shape)
                 except msgspec.ValidationError:
-                    self.faults.append(f"{self.path}: a row of {table} is not valid: {ascii(row)[:100]}")
+                    self.passed_over.append(f"{self.path}: a row of {table} is not valid: {ascii(row)[:100]}")
 
     def files(self) -> list[list[Version]]:
         """The versions of each file."""
@@ -109,7 +109,7 @@ class ForeignArchive(Archive):
             if file not in keys:
                 continue
             if size > ALWAYS_ALLOWED_BYTES + LARGEST_EXPANSION * stored.get(file, 0):
-                self.faults.append(f"{keys[file].location}: it expands to over {LARGEST_EXPANSION} times its size")
+                self.passed_over.append(f"{keys[file].location}: it expands to over {LARGEST_EXPANSION} times its size")
             else:
                 histories[file].append(Version(id, file, size, sha256, modified, _label(machine), keys[file]))
         return list(histories.values())

@@ -40,7 +40,7 @@ class Merge:
                     self._add_file(history := files.pop())
                     done += sum(version.size for version in history)
                     progress("Merging", done, total)
-        self.report.unreadable += self.foreign.faults
+        self.report.unreadable += self.foreign.passed_over
         if (model := self.foreign.remembered("model")) not in (None, "default", self.archive.remembered("model")):
             self._tell(f"it was searched with the model {model!r:.200}; `ingest --model` switches this store to it")
 
