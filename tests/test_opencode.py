@@ -4,7 +4,10 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+import pytest
 from other_agents import OpenCode, OpenCode2, OpenCodeExport
+
+from sessionsearch import SessionSearchError
 
 
 def texts(history, session):
@@ -21,6 +24,13 @@ def test_only_sessions_are_archived_and_the_database_is_left_alone(history, tmp_
     assert not any(b"the-owners-login" in file.read_bytes() for file in restored)
     assert path.read_bytes() == before
     assert history.ingest(tmp_path / "out").new_bytes == 0
+
+
+def test_a_session_is_not_restored_into_the_database(history):
+    session = OpenCode().user("One")
+    history.ingest(session.write())
+    with pytest.raises(SessionSearchError, match="restore it to a folder"):
+        history.restore_in_place(session.id)
 
 
 def test_changes_in_the_write_ahead_log_are_noticed_and_appended(history):

@@ -99,7 +99,7 @@ class Capture:
         # Each session is a source of its own, with a path inside the real one, which is noted after them all.
         self.waiting.append(Task(source, 0, partial(self._finish, source, now)))
         for key, extract in sorted(found, key=lambda pair: pair[1].stamp[1], reverse=self.deadline is None):
-            if self._is_due(str(path := Path(source, key.location)), extract.stamp):
+            if self._is_due(str(path := Path(source, key.subagent or key.session_id)), extract.stamp):
                 work = partial(self._capture_extract, path, key, extract)
                 self.waiting.append(Task(source, now[0] // len(found), work))
 
