@@ -11,7 +11,7 @@ MASK = b"[REDACTED]"
 # Sequences that a terminal would obey, other control characters, and overrides of text direction.
 CONTROLS = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0-9A-B]"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]"
+    "|[\\x00-\\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 )
 
 # A token starts a word, or follows an escaped line break in JSON that was printed as text.
@@ -82,7 +82,8 @@ def clean(text: str) -> str:
     if not present:
         return text
     if 0 in present:  # an escape in the middle of a secret must not hide it
-        data = _compiled(CONTROLS).sub(b"", data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        # `re` is far quicker at many short matches, and no match of this pattern can run past the next escape.
+        data = re.sub(CONTROLS, "", text.replace("\r\n", "\n").replace("\r", "\n")).encode(errors="replace")
         present = _detector().Match(data) or []
     for number in sorted(present):
         data = _masked(PATTERNS[number], data)
@@ -134,7 +135,9 @@ def _is_literal(before: bytes, value: bytes, after: bytes) -> bool:
 @cache
 def _detector() -> Any:
     """Says in one pass which patterns occur, so that most text is read only once."""
-    patterns = re2.Set.SearchSet()
+    options = re2.Options()
+    options.max_mem = 32 << 20  # with less, it keeps discarding and remaking its states
+    patterns = re2.Set.SearchSet(options)
     for pattern in PATTERNS:
         patterns.Add(pattern.encode())
     patterns.Compile()

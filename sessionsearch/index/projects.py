@@ -10,6 +10,7 @@ from sessionsearch.index.catalog import Index
 Places = Mapping[tuple[str, str], tuple[str, str, str]]
 """Repository, worktree and remote by machine and working directory."""
 
+LONGEST_PATH = 4096
 NESTED_WORKTREE = re.compile(r"[/\\](?:\.worktrees|\.claude[/\\]worktrees)[/\\][^/\\]+")
 REMOTE = re.compile(r"(?:[\w+.-]+://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+?)(?:\.git)?/*")
 
@@ -57,6 +58,6 @@ def _presumed(cwd: str, in_git: set[str]) -> tuple[str, str]:
     """The repository and worktree of a folder that was gone before it could be looked at."""
     if nested := NESTED_WORKTREE.search(cwd):
         return cwd[: nested.start()], cwd[: nested.end()]
-    outer = (cwd[: slash.start()] for slash in re.finditer(r"[/\\]", cwd))
+    outer = (cwd[: slash.start()] for slash in re.finditer(r"[/\\]", cwd[:LONGEST_PATH]))
     root = next((folder for folder in outer if folder in in_git), cwd)
     return root, root

@@ -20,6 +20,7 @@ SKIPPED = frozenset(
     " inter_agent_communication inter_agent_communication_metadata realtime_item retained_context"
     " security_risk_score token_usage_record tool_search_call tool_search_output world_state".split()
 )
+MOST_RETAINED = 5000
 RETAINED_BYTES = 20_000 * 4  # of user messages, where an old compaction does not list what it kept
 
 
@@ -226,7 +227,7 @@ class Rollout(Parser):
             replied = [messages.reply(item) for item in history if item.get("role") != "user"]
             turns, self.replies = _newest_with(said + replied, self.turns), _newest_with(replied, self.replies)
         else:
-            sizes = accumulate(turn.size for turn in reversed(self.turns))
+            sizes = accumulate(turn.size for turn in reversed(self.turns[-MOST_RETAINED:]))
             fitting = takewhile(lambda size: size <= RETAINED_BYTES, sizes)
             turns, self.replies = [turn for turn, _ in zip(reversed(self.turns), fitting, strict=False)], []
         kept = tuple(message.key for message in (*turns, *self.replies))
@@ -237,7 +238,7 @@ def _newest_with(retained: list[str], candidates: list[Message]) -> list[Message
     """The messages that have these texts. Of equal ones, a compaction keeps the newest."""
     wanted = Counter(crc32(text.encode()) for text in retained if text)
     found = []
-    for message in reversed(candidates):
+    for message in reversed(candidates[-MOST_RETAINED:]):
         if wanted.get(message.checksum):
             wanted[message.checksum] -= 1
             found.append(message)
