@@ -180,11 +180,11 @@ class Database:
             return BusyError(f"{self.path} is being written by another process")
         if any(sign in reason for sign in SIGNS_OF_NO_WRITING):
             return UnwritableError(f"{self.path} cannot be written, so check its disk and permissions: {reason}")
-        if not isinstance(error, sqlite3.ProgrammingError) and (faults := self.faults()):
+        if not isinstance(error, sqlite3.ProgrammingError) and (faults := self.integrity_faults()):
             return DamagedError(faults[0], self.path)  # extensions report damage in their own words
         return SessionSearchError(f"{self.path}: {reason}")
 
-    def faults(self) -> list[str]:
+    def integrity_faults(self) -> list[str]:
         """What SQLite finds wrong with the file, all of which it reads."""
         try:
             found = [fault for (fault,) in self.db.execute("PRAGMA integrity_check(10)") if fault != "ok"]

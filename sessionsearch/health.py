@@ -68,7 +68,7 @@ def status(store: Store, model: str) -> Status:
 
 def verify(store: Store, progress: Progress) -> Verification:
     archive, versions = store.archive, store.archive.versions()
-    damaged, mended = archive.faults(), store.index.faults()[:1]
+    damaged, mended = archive.integrity_faults(), store.index.integrity_faults()[:1]
     if mended:
         store.discard_index()
     for number, version in enumerate(versions, 1):

@@ -3,7 +3,9 @@
 import base64
 import json
 import random
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -105,3 +107,18 @@ def test_a_damaged_compressed_file_gives_what_it_has(history):
     )
     assert report.events == 1
     assert "cannot be decompressed" in report.warnings[0]
+
+
+@pytest.mark.xfail(strict=True, reason="FTS5 makes an empty token of a lone accent, and `tokens` passes it on")
+def test_a_lone_accent_is_a_valid_query(history):
+    history.ingest(Claude().user("Fix the build").write())
+    assert len(history.query("build \u0301")) == 1
+
+
+def test_the_fuzzer_finds_nothing_in_the_readers():
+    script = Path(__file__).parent.parent / "scripts" / "fuzz.py"
+    done = subprocess.run(
+        [sys.executable, script, "--only", "readers", "--seconds", "1"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "0 distinct failures" in done.stdout
