@@ -57,6 +57,16 @@ async def test_typing_never_waits_and_enter_takes_the_newest_results(sessions, m
 
 
 @in_event_loop
+async def test_later_hits_are_added_below_the_first(history):
+    for number in range(15):
+        Claude().user(f"Deploy service {number}.").write()
+    history.ingest()
+    async with browsing("deploy") as user:
+        await user.sees("15 passages")
+        await user.selects(history.query("deploy", prefix=True)[0].text)
+
+
+@in_event_loop
 async def test_one_key_narrows_to_the_selected_project_then_session(sessions):
     async with browsing() as user:
         await user.sees("3 sessions")
@@ -101,6 +111,20 @@ async def test_each_compaction_shows_its_summary_and_facts_that_lead_to_their_so
         await user.selects("✂ lost")
         await user.press("escape")
         await user.sees("summary 1 of 2")
+
+
+@in_event_loop
+async def test_the_source_of_a_silent_edit_is_its_call(history):
+    transcript = Claude().user("Go.")
+    transcript.tool("Edit", {"file_path": "/work/shop/cart.py", "old_string": "a", "new_string": "b"}).compact().write()
+    history.ingest()
+    async with browsing() as user:
+        await user.press("tab")
+        await user.sees("cart.py", "Lost: ")
+        while "cart.py" not in user.selected:
+            await user.press("down")
+        await user.press("enter")
+        await user.selects("Edit cart.py")
 
 
 @in_event_loop

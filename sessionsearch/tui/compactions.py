@@ -1,5 +1,6 @@
 """The screen that sets each compaction's summary beside the facts that it dropped."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -12,7 +13,7 @@ from textual.widgets import Label
 
 from sessionsearch.api import SessionSearch
 from sessionsearch.model import Compaction, Session
-from sessionsearch.recovery.facts import GAP, Fact, Section
+from sessionsearch.recovery.facts import Fact, Section
 from sessionsearch.recovery.recover import Recovery
 from sessionsearch.tui.actions import View
 from sessionsearch.tui.backend import Backend
@@ -24,6 +25,7 @@ from sessionsearch.tui.prose import inline, prose
 from sessionsearch.tui.text import LOST, dotted, facts_of, hanging, plural, title_of, when, wrapped
 from sessionsearch.tui.timeline import Timeline
 
+SENTENCE_END = re.compile(r"[.:!?•] |…")
 FACT_LINES = 5
 HEADINGS: dict[Section, Text] = {
     "user": Text("What you required or corrected", "bold blue"),
@@ -89,8 +91,8 @@ class Compactions(View):
         if not self.facts.count:
             return session
         fact = self.facts.facts[self.facts.cursor]
-        quoted = fact.text.split("`")[1::2] if fact.section == "state" else fact.text.split(GAP)
-        return session._replace(ref=fact.ref, text=fact.text, marks=quoted)
+        quoted = fact.text.split("`")[1::2] if fact.section == "state" else SENTENCE_END.split(fact.text)
+        return session._replace(ref=fact.ref, text=fact.text, marks=[part for part in quoted if len(part) > 3])
 
     def action_step(self, step: int) -> None:
         if self._outline and 0 <= self._outline.chosen + step < len(self._outline.cuts):

@@ -1,6 +1,7 @@
 """The search screen: a prompt, its results, and a preview of the selected one."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -22,10 +23,12 @@ from sessionsearch.tui.results import Results
 from sessionsearch.tui.text import facts_of, plural, title_of
 from sessionsearch.tui.transcript import Transcript
 
-MOST_HITS = 30
+FIRST_HITS, MOST_HITS = 10, 50
+"""A search takes time in proportion to its hits, so most of them are fetched only once typing has stopped."""
+TYPING_SECONDS = 0.2
 REFRESH_SECONDS = 2.0
 PREVIEW_DELAY = 0.03
-"""Long enough that results are painted first, and that a held key skips the previews on its way."""
+"""Long enough that a held key skips the previews on its way."""
 EMPTY = "The store is empty. Run `sessionsearch ingest` in another terminal, and your sessions will appear here."
 
 
@@ -56,9 +59,10 @@ class Finder(View):
         self.preview.id, self.preview.can_focus, self.preview.has_cursor = "preview", False, False
         self._agents: list[str] | None = None
         self._asked: tuple[str, Filters] | None = None
-        self._is_searching = False
+        self._is_searching = self._has_more = False
         self._waiting_verb = ""
         self._previewed: object = None
+        self._typed_at = 0.0
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Label("❯", id="sign"), self.prompt, id="prompt")
@@ -106,17 +110,23 @@ class Finder(View):
         self._search(keep_cursor=True)
 
     def on_input_changed(self) -> None:
+        self._typed_at = time.monotonic()
         self._search()
 
     def on_listing_chosen(self) -> None:
         self.action_act("read")
 
     def on_listing_moved(self) -> None:
-        self.set_timer(PREVIEW_DELAY, partial(self._load_preview, self._selected))
+        self._after_typing(partial(self._fill_in, self._selected))
 
     @property
     def _selected(self) -> Session | Hit | None:
         return self.results.rows[self.results.cursor] if self.results.rows else None
+
+    def _after_typing(self, work: Callable[[], None]) -> None:
+        typed_at = self._typed_at
+        delay = max(PREVIEW_DELAY, typed_at + TYPING_SECONDS - time.monotonic())
+        self.set_timer(delay, lambda: work() if typed_at == self._typed_at else None)
 
     def _search(self, *, keep_cursor: bool = False) -> None:
         if self._asked != (wanted := (self.prompt.value, self.filters)):
@@ -142,20 +152,31 @@ class Finder(View):
         self.results.placeholder = Text(otherwise, "dim")
         if self._is_searching or not rows or rows != self.results.rows:
             self.results.show(rows, keep_cursor=keep_cursor)
-        noun = "passage" if self.prompt.value.strip() else "session"
-        best = "best " * (noun == "passage" and len(rows) == MOST_HITS)
-        self.results.border_title = best + plural(len(rows), noun)
+        self.results.border_title = plural(len(rows), "passage" if self.prompt.value.strip() else "session")
+        self._has_more = len(rows) == FIRST_HITS
         self._is_searching, verb, self._waiting_verb = False, self._waiting_verb, ""
         if verb:
             self.action_act(verb)
 
-    def _load_preview(self, row: Session | Hit | None) -> None:
-        if row != self._selected or row == self._previewed or self._is_searching:
+    def _fill_in(self, row: Session | Hit | None) -> None:
+        """What can wait until the user rests on a row: its preview, and the later hits."""
+        if row != self._selected or self._is_searching:
             return
-        self._previewed = row
-        self.backend.ask(
-            self, "preview", partial(_preview, row), self._show_preview, lambda _: self._show_preview(None)
-        )
+        if row != self._previewed:
+            self._previewed = row
+            self.backend.ask(
+                self, "preview", partial(_preview, row), self._show_preview, lambda _: self._show_preview(None)
+            )
+        if self._asked and isinstance(row, Hit) and self._has_more:
+            text, filters = self._asked
+            self._has_more = False
+            self.backend.ask(
+                self, "search", lambda h: h.query(text, prefix=True, limit=MOST_HITS, **filters), self._add
+            )
+
+    def _add(self, hits: Sequence[Hit]) -> None:
+        self.results.extend(hits)
+        self.results.border_title = "best " * (len(hits) == MOST_HITS) + plural(self.results.count, "passage")
 
     def _show_preview(self, opening: Opening | None) -> None:
         self.preview.open(opening)
@@ -171,7 +192,9 @@ class Prompt(Input):
 def _find(text: str, filters: Filters, history: SessionSearch) -> tuple[Sequence[Session | Hit], list[str]]:
     """The rows, and the agents that the store knows."""
     rows: Sequence[Session | Hit]
-    rows = history.query(text, prefix=True, limit=MOST_HITS, **filters) if text.strip() else history.sessions(**filters)
+    rows = (
+        history.query(text, prefix=True, limit=FIRST_HITS, **filters) if text.strip() else history.sessions(**filters)
+    )
     return rows, sorted({session.agent for session in history.sessions()})
 
 

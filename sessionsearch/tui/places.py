@@ -70,6 +70,9 @@ def open_place(history: SessionSearch, place: Place) -> Opening:
         events = dict(enumerate(history.events(place.session, offset=first), first))
         return Opening(session, max(events, default=0), events, None)
     excerpt = history.show(place.ref, context=NEIGHBOURS)
+    if excerpt.event.kind == "tool_result" and not excerpt.event.text.strip():  # so its call is what there is to see
+        calls = [event for event in excerpt.before if event.kind == "tool_call" and event.call == excerpt.event.call]
+        excerpt = history.show(calls[-1].ref, context=NEIGHBOURS) if calls else excerpt
     around = [*excerpt.before, excerpt.event, *excerpt.after]
     start = excerpt.event.text.find(place.text[:60]) if place.text else -1
     span = (start, start + len(place.text)) if start >= 0 else (excerpt.start, excerpt.end)

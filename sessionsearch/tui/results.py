@@ -25,6 +25,7 @@ from sessionsearch.tui.text import (
 )
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 60, 16
+SPACES = re.compile(r"\s+")
 OPENING_REQUEST = re.compile(r"^“[^”]*”\s*")
 
 
@@ -46,6 +47,13 @@ class Results(Listing, can_focus=False):
         selected = _identity(self.rows[self.cursor]) if keep_cursor and self.rows else None
         self.rows = rows
         self.reset(len(rows), next((number for number, row in enumerate(rows) if _identity(row) == selected), 0))
+
+    def extend(self, hits: Sequence[Hit]) -> None:
+        """Add those that are new, and move nothing."""
+        shown = [row for row in self.rows if isinstance(row, Hit)]
+        self.rows = shown + [hit for hit in hits if not any(_is_same(hit, other) for other in shown)]
+        self.count = len(self.rows)
+        self.redraw()
 
     def on_resize(self) -> None:
         self.redraw()
@@ -81,6 +89,10 @@ def _identity(row: Session | Hit) -> str:
     return row.ref if isinstance(row, Hit) else name_of(row)
 
 
+def _is_same(hit: Hit, other: Hit) -> bool:
+    return hit.ref == other.ref or hit.text in other.text or other.text in hit.text
+
+
 def _origin(row: Session | Hit, time: str | None, width: int) -> tuple[Text, str, str]:
     project = project_of(row.project)
     project.truncate(width // 5, overflow="ellipsis")
@@ -89,10 +101,11 @@ def _origin(row: Session | Hit, time: str | None, width: int) -> tuple[Text, str
 
 def _snippet(hit: Hit, room: int) -> Text:
     """The hit as one line, from a little before the stretch that holds the most different matches."""
-    text = Text(hit.text)
-    for span in hit.highlights:
-        text.stylize(MATCH, *span)
-    text = Text(" ").join(text[slice(*word.span())] for word in re.finditer(r"\S+", hit.text))
+    text, done = Text(), 0
+    for first, last in (*hit.highlights, (len(hit.text), len(hit.text))):
+        text.append(SPACES.sub(" ", hit.text[done:first]))
+        text.append(SPACES.sub(" ", hit.text[max(first, done) : last]), MATCH)
+        done = max(done, last)
     plain, lead = text.plain, room // 4
 
     def in_sight(start: int) -> int:
@@ -100,4 +113,4 @@ def _snippet(hit: Hit, room: int) -> Text:
 
     starts = [0, *(plain.find(" ", s.start - lead, s.start) + 1 or s.start for s in text.spans if s.start > lead)]
     start = max(starts, key=in_sight)
-    return Text.assemble(("…" * bool(start), "dim"), text[start : start + 2 * room])
+    return Text.assemble(("…" * bool(start), "dim"), text[start : start + room + lead])
