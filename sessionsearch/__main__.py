@@ -1,10 +1,18 @@
 """The `sessionsearch` command."""
 
+import sys
+
 
 def main() -> None:
-    from sessionsearch.cli import run
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:  # it runs before every tool call, so click stays out
+        from sessionsearch import hooks
 
-    run()
+        hooks.run(*arguments[1:3])
+    else:
+        from sessionsearch.cli import run
+
+        run()
 
 
 if __name__ == "__main__":

@@ -1,25 +1,44 @@
 """Open a new session of an agent with a resume prompt, its fixed tier placed where that client can cache it."""
 
-import json
+import errno
 import shutil
 import subprocess
 from pathlib import Path
 
+from sessionsearch import handover_files
 from sessionsearch.api import SessionSearch
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.recovery.resume import ResumePrompt
 from sessionsearch.writing import write_atomically
+
+OTHER_WAY = "run `sessionsearch handover`, and then start it yourself"
 
 
 def launch_agent(history: SessionSearch, agent: str, prompt: ResumePrompt) -> int:
     """Run `claude` or `codex` in the old session's folder if that still exists, and return its exit status."""
     if not (program := shutil.which(agent)):
         raise SessionSearchError(f"`{agent}` is not on the PATH")
+    if Path(program).suffix.lower() in (".bat", ".cmd"):  # cmd.exe would read the prompt as commands
+        raise SessionSearchError(f"{program} is a batch file, which cannot be given a prompt safely: {OTHER_WAY}")
     fixed, *rest = (tier.text for tier in prompt.tiers)
-    if agent == "claude":
-        write_atomically(path := history.home / "resume-prefix.md", [fixed.encode()])
-        options = ["--append-system-prompt-file", str(path)]
-    else:
-        options = ["-c", f"developer_instructions={json.dumps(fixed, ensure_ascii=False)}"]
+    command = [str(Path(program).absolute()), *_fixed_tier_options(history, agent, fixed), "".join(rest)]
     folder = Path(history.session(prompt.session_id).cwd)
-    return subprocess.run([program, *options, "".join(rest)], cwd=folder if folder.is_dir() else None).returncode
+    folder = folder if folder.is_dir() else Path.cwd()
+    handover_files.take(history.home, folder)  # this is the next session, and it must not inherit twice
+    try:
+        return subprocess.run(command, cwd=folder).returncode
+    except OSError as error:
+        if error.errno != errno.E2BIG:
+            raise
+        raise SessionSearchError(
+            f"the prompt is too long for a command line: lower --budget, or {OTHER_WAY}"
+        ) from error
+
+
+def _fixed_tier_options(history: SessionSearch, agent: str, fixed: str) -> list[str]:
+    if agent == "codex":
+        import tomlkit
+
+        return ["-c", f"developer_instructions={tomlkit.string(fixed).as_string()}"]
+    write_atomically(path := history.home.absolute() / "resume-prefix.md", [fixed.encode()])
+    return ["--append-system-prompt-file", str(path)]

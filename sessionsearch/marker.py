@@ -4,6 +4,8 @@ import re
 
 TAG = "sessionsearch"
 OPENING = re.compile(rf'<{TAG}-(?:recovered|resume|notes|results|task)(?: from="([^"<>\s]{{1,200}})")?>')
+MOST_BYTES = 9500
+"""What one hook or tool may give an agent. At 10,000 the clients cut it."""
 INTERNAL_VARIABLE = "SESSIONSEARCH_INTERNAL"
 """Set for the programs that `--llm` runs, so that our hooks stay out of them."""
 

@@ -9,6 +9,8 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +19,7 @@ FOLDER = Path(os.environ.get("TEST_CLIENTS") or Path(__file__).parent.parent / "
 BINARIES = {"claude": "@anthropic-ai/claude-code-*/claude", "codex": "@openai/codex-*/vendor/*/bin/codex"}
 SYSTEM_FOLDERS = ("/usr/bin", "/bin")
 WITH_LOOPBACK = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"]
+CURSOR_QUESTION = b"\x1b[6n"
 CODEX_CONFIG = """\
 model = "mock-model"
 model_provider = "mock"
@@ -50,9 +53,9 @@ def install():
 
 @cache
 def without_network():
-    """A prefix for commands that leaves them only loopback; empty where the system does not allow that."""
+    """A prefix that leaves a command only loopback and ends its daemons; empty where the system has no such thing."""
     for option in ("-n", "-rn") if shutil.which("unshare") else ():
-        prefix = [shutil.which("unshare"), option, *WITH_LOOPBACK]
+        prefix = [shutil.which("unshare"), option, "--pid", "--kill-child", "--mount-proc", *WITH_LOOPBACK]
         if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
             return prefix
     return []
@@ -104,6 +107,33 @@ class Clients:
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with self.start(command, replies, **streams) as process:
             self.output = process.stdout.read().decode()
+        assert process.returncode == 0, self.output
+        return self.requests()
+
+    def run_in_terminal(self, command, replies=(), typed=()):
+        """Wait for each text in `typed` on the screen and type its keys, until the client ends."""
+        import pty
+        import termios
+
+        terminal, device = pty.openpty()
+        termios.tcsetwinsize(device, (40, 120))
+        waiting, screen, self.output = list(typed), b"", ""
+        with self.start(command, replies, stdin=device, stdout=device, stderr=device) as process:
+            os.close(device)
+            with (
+                os.fdopen(terminal, "r+b", buffering=0) as keyboard,
+                suppress(OSError),
+            ):  # Linux reports the end as an error
+                while shown := keyboard.read(65536):
+                    screen += shown
+                    self.output += shown.decode(errors="replace")
+                    if CURSOR_QUESTION in shown:
+                        keyboard.write(b"\x1b[1;1R")
+                    if waiting and waiting[0][0].encode() in screen:
+                        for keys in waiting.pop(0)[1:]:
+                            time.sleep(0.5)  # faster keys count as a paste
+                            keyboard.write(keys.encode())
+                        screen = b""
         assert process.returncode == 0, self.output
         return self.requests()
 

@@ -81,4 +81,4 @@ if __name__ == "__main__":
     server = ThreadingHTTPServer(("127.0.0.1", int(port)), Model)
     server.replies, server.log = json.loads(Path(script).read_bytes()), Path(log)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    sys.exit(subprocess.run(command, timeout=120).returncode)
+    sys.exit(subprocess.run(command, timeout=60).returncode)

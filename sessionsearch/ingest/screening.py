@@ -11,8 +11,12 @@ from sessionsearch.masking import clean
 from sessionsearch.model import Event, Info, Step
 from sessionsearch.readers.base import Injected
 
-READING_COMMANDS = "query|show|recover|resume|recap|list|note +list"
-OWN_COMMAND = re.compile(rf"(?:^|[;&|(\n]|\buvx|\brun|-m) *(?:[\w./~-]*/)?sessionsearch +(?:{READING_COMMANDS})\b")
+QUOTING_COMMANDS = "query|show|recover|resume|recap|list|note|handover"
+OWN_COMMAND = re.compile(rf"""(?<![\w.-])sessionsearch(?:\.exe)?["']? +(?:{QUOTING_COMMANDS})(?![\w-])""")
+OWN_FILE = re.compile(r"handovers[/\\]\w+[/\\]resume-prompt\.md")
+QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\d?>&\d""", re.DOTALL)
+STATEMENT_END = re.compile(r"[;&\n]|\|\|")
+SCAFFOLDING = ("cd", "echo", "true")
 OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_\w+_)?sessionsearch[_-]")
 
 
@@ -20,6 +24,8 @@ class Screen(Struct, omit_defaults=True):
     """Saved between appends, like a parser."""
 
     own_calls: set[str] = field(default_factory=set)
+    mixed_calls: set[str] = field(default_factory=set)
+    """Shell calls that also ran other commands. They count, but their output cannot be told from ours."""
     is_own_task: bool = False
     """Whether the session is a run of `--llm`, whose replies only repeat the archive."""
 
@@ -36,7 +42,7 @@ class Screen(Struct, omit_defaults=True):
             yield Info(parent=clean(source))
         if isinstance(item, Injected) or self._is_own(item) or (item.text and not text and not item.call):
             return
-        item.text = clean(text)
+        item.text = "" if item.kind == "tool_result" and item.call in self.mixed_calls else clean(text)
         item.command = item.command and clean(item.command)
         item.branch, item.cwd, item.tool = _label(item.branch), _label(item.cwd), _label(item.tool)
         item.files = item.files and tuple(map(_label, item.files))
@@ -46,10 +52,27 @@ class Screen(Struct, omit_defaults=True):
     def _is_own(self, event: Event) -> bool:
         if event.kind == "tool_result":
             return event.call in self.own_calls
-        is_own = OWN_TOOL.match(event.tool) or (marker.TAG in event.command and OWN_COMMAND.search(event.command))
+        if _repeats_archive(event.command):
+            is_own = _does_nothing_else(event.command)
+            if not is_own and event.call:
+                self.mixed_calls.add(event.call)
+        else:
+            is_own = bool(OWN_TOOL.match(event.tool)) or any(map(OWN_FILE.search, event.files))
         if is_own and event.call:
             self.own_calls.add(event.call)
-        return bool(is_own)
+        return is_own
+
+
+def _repeats_archive(command: str) -> bool:
+    return (marker.TAG in command and bool(OWN_COMMAND.search(command))) or bool(OWN_FILE.search(command))
+
+
+def _does_nothing_else(command: str) -> bool:
+    """Whether every statement is ours, or only frames it. What a statement pipes its output into is part of it."""
+    bare = QUOTED.sub(lambda quoted: "_" if " " in quoted[0] or ">&" in quoted[0] else quoted[0], command)
+    statements = filter(str.strip, STATEMENT_END.split(bare))
+    others = [statement for statement in statements if not _repeats_archive(statement)]
+    return _repeats_archive(bare) and all(other.split()[0] in SCAFFOLDING and ">" not in other for other in others)
 
 
 def _masked(title: str) -> str:
