@@ -1,0 +1,117 @@
+import json
+import shlex
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from transcripts import Claude
+
+
+def recap(history, session, **options):
+    history.catch_up([session.write()], seconds=60)
+    return history.recap(session.id, **options)
+
+
+@pytest.fixture
+def llm(home):
+    """A command that keeps its prompt, and prints what is in reply.json."""
+    (home / "reply.json").write_text('Sure:\n```json\n{"summary": " All done. ", "next_action": " "}\n```')
+    source = "import sys; open('prompt', 'wb').write(sys.stdin.buffer.read()); print(open('reply.json').read())"
+    return shlex.join([sys.executable, "-c", source])
+
+
+def conversation(home):
+    return (home / "prompt").read_text(encoding="utf-8").split("\n\n", 1)[1].removesuffix("\n</sessionsearch-task>")
+
+
+def test_goal_progress_caveat_and_question(history):
+    session = Claude().user("Stop the duplicate charges in the payment webhook.").assistant("Let me look at the log.")
+    session.assistant("The webhook is idempotent now.").user("yes")
+    filler = " ".join(f"Detail {number} concerns the layout of the invoice table." for number in range(20))
+    session.assistant(f"The duplicate charges are fixed. {filler} It is not deployed yet. Shall I open a pull request?")
+    result = recap(history, session)
+    assert result.summary.startswith(
+        "“Stop the duplicate charges in the payment webhook.” The duplicate charges are fixed."
+    )
+    assert result.summary.endswith("It is not deployed yet.")
+    assert 40 <= len(result.summary.split()) <= 60
+    assert result.next_action == "Shall I open a pull request?"
+
+
+def test_a_next_action_is_given_only_when_there_is_one_and_no_english_is_added(history):
+    session = Claude().user("Corrige el cobro duplicado.").assistant("El cobro duplicado ya está corregido.")
+    result = recap(history, session)
+    assert (result.summary, result.next_action) == (
+        "“Corrige el cobro duplicado.” El cobro duplicado ya está corregido.",
+        None,
+    )
+    assert recap(history, session.user("Ahora escribe las pruebas.")).next_action == "Ahora escribe las pruebas."
+
+
+def test_the_limits_hold_for_any_conversation(history):
+    pieces = st.sampled_from(
+        ["word " * 30, "x" * 900, "配置" * 200, ". ", "?", "\n- ", ":\n", "```\n", "not yet ", "a " * 90]
+    )
+    message = st.lists(pieces, max_size=8).map(lambda parts: "".join(["Go ", *parts]))
+
+    @given(st.lists(message, min_size=1, max_size=5))
+    def check(messages):
+        session = Claude()
+        for number, text in enumerate(messages):
+            (session.assistant if number % 2 else session.user)(text)
+        result = recap(history, session)
+        assert 0 < len(result.summary) <= 700
+        assert len(result.summary.split()) <= 80
+        assert len(result.next_action or "") <= 200
+        assert len(result.line) <= 400
+        assert "\n" not in result.line
+
+    check()
+
+
+def test_the_window_is_eight_exchanges_and_a_pending_request(history, home, llm):
+    session = Claude().assistant("Unasked.")
+    for number in range(10):
+        session.user(f"q{number}").user("more").thinking("hidden").run("ls", "hidden").assistant(
+            f"a{number}"
+        ).assistant("end")
+    result = recap(history, session.user("pending"), llm=llm)
+    assert (result.summary, result.next_action) == ("All done.", None)
+    answered = [f"User: q{number}\n\nmore\n\nAssistant: a{number}\n\nend" for number in range(2, 10)]
+    assert conversation(home) == "\n\n".join([*answered, "Pending user request: pending"])
+
+
+def test_the_oldest_exchanges_go_first_and_then_the_middles(history, home, llm):
+    session = Claude()
+    for number in range(4):
+        session.user(f"q{number}").assistant("a" * 12_000)
+    recap(history, session, llm=llm)
+    assert conversation(home).startswith("[Earlier exchanges are omitted.]\n\nUser: q2\n")
+    recap(
+        history, session.user("short").assistant(f"start{'配' * 40_000}end").user(f"first{'é' * 40_000}last"), llm=llm
+    )
+    assert 32_700 < (home / "prompt").stat().st_size <= 32_768
+    _, user, reply, pending = conversation(home).split("\n\n")
+    assert (user, reply[:17], reply[-4:], pending[-5:]) == ("User: short", "Assistant: start配", "配end", "élast")
+    assert " […] " in reply
+    assert " […] " in pending
+
+
+@pytest.mark.parametrize("reply", ["no", json.dumps({"summary": "x" * 701}), json.dumps({"summary": "ok", "more": 1})])
+def test_a_bad_reply_is_rejected_not_trimmed(history, home, llm, warnings, reply):
+    (home / "reply.json").write_text(reply)
+    session = Claude().user("Fix the login page.").assistant("The login page works again.")
+    assert recap(history, session, llm=llm) == history.recap(session.id)
+    assert "using the default" in warnings[0]
+
+
+def test_the_command_prints_json_or_one_line(history, cli):
+    session = Claude().user("Fix the login page.").assistant("The login page works again.\n\nShall I commit it?")
+    result = recap(history, session)
+    assert json.loads(cli("recap", session.id, "--json").stdout) == {
+        "summary": result.summary,
+        "next_action": "Shall I commit it?",
+    }
+    assert cli("recap", session.id, "--style", "line").stdout == result.line + "\n"
