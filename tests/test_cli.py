@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-
 from transcripts import Claude, Codex
 
 COMMAND = [sys.executable, "-m", "sessionsearch"]

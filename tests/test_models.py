@@ -4,9 +4,9 @@ import socket
 import sys
 
 import pytest
+from transcripts import Claude
 
 from sessionsearch import SessionSearch, SessionSearchError
-from transcripts import Claude
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAYMENT = "Customers were charged twice because the payment gateway resent its webhook."

@@ -5,9 +5,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transcripts import Claude, Codex
 
 from sessionsearch import NotFoundError, SessionSearchError
-from transcripts import Claude, Codex
 
 agents = pytest.mark.parametrize("agent", [Claude, Codex])
 FINDING = "The duplicates come from the gateway, which resends a webhook after 10 seconds."

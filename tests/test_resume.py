@@ -4,9 +4,9 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transcripts import Claude, Codex
 
 from sessionsearch import NotFoundError, SessionSearchError
-from transcripts import Claude, Codex
 
 RULE = "Never run migrations against production."
 REQUEST = "Now write the refund script."

@@ -4,9 +4,9 @@ from datetime import date, datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transcripts import Claude, Codex
 
 from sessionsearch import NotFoundError, SessionSearchError
-from transcripts import Claude, Codex
 
 MODES = ("hybrid", "keyword")
 
