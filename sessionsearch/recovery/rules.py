@@ -44,7 +44,7 @@ def standing(events: Sequence[Event]) -> list[Statement]:
         lowered = statement.text.lower()
         subject = _subject(lowered)
         rivals = (rival for word in subject for rival in later.get(word, ())[-20:] if rival[0] > statement.position)
-        if not any(_overrules(text, words, lowered, subject) for _, text, words in rivals):
+        if statement.strength >= 0 and not any(_overrules(text, words, lowered, subject) for _, text, words in rivals):
             insists = repeats[lowered] > 1 and len(subject) > 3
             kept.append(statement._replace(strength=statement.strength + 0.5 * insists))
         if not _is_question(lowered) or lowered.startswith(("can you", "could you")):
@@ -86,7 +86,8 @@ def _statements(events: Sequence[Event], position: int, event: Event) -> Iterato
         if strength == PREFERENCE and rule_at == (line, part - 1):  # "Never do that. Use this."
             strength = RULE
         rule_at = (line, part) if strength == RULE else None
-        if not strength and len(vocabulary(raw)) < 3:
+        if not strength and len(vocabulary(raw)) < 3:  # "Commit it." is not worth quoting, but it can lift a rule
+            yield Statement(raw, event, position, part, -1)
             continue
         if _is_question(lowered):
             strength = min(strength, PREFERENCE) / 3
