@@ -51,10 +51,10 @@ class Archive(Database):
     schema = schema.SCHEMA
 
     def versions(self, where: str = "1", *arguments: object) -> list[Version]:
-        """The versions that meet an SQL condition, each file's oldest first."""
+        """The versions that meet an SQL condition, oldest first, in the same order in every archive."""
         rows = self.rows(
             "SELECT versions.id, file, size, sha256, modified, machine, agent, session_id, subagent, name, location,"
-            f" cwd FROM versions JOIN files ON files.id = file WHERE {where} ORDER BY modified, versions.id",
+            f" cwd FROM versions JOIN files ON files.id = file WHERE {where} ORDER BY modified, size, sha256",
             *arguments,
         )
         return [Version._make((*row[:6], FileKey(*row[6:]))) for row in rows]

@@ -17,7 +17,7 @@ UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\
 def restore_to(archive: Archive, versions: Iterable[Version], folder: Path) -> list[Path]:
     """Write each file under `folder`/AGENT, with earlier versions beside it as NAME.~1~, NAME.~2~..."""
     planned: dict[Path, list[Version]] = defaultdict(list)
-    for version in oldest_first(versions):
+    for version in versions:
         agent, session_id, _, _, location, _ = version.key
         if "/" not in location and session_id not in location:  # loose files of many sessions can share a name
             location = f"{session_id}/{location}"
@@ -30,11 +30,6 @@ def restore_to(archive: Archive, versions: Iterable[Version], folder: Path) -> l
     if escaping := [path for path in targets if not path.resolve().is_relative_to(folder.resolve())]:
         raise SessionSearchError(f"{escaping[0]} leads outside {folder}")
     return write_versions(archive, targets)
-
-
-def oldest_first(versions: Iterable[Version]) -> list[Version]:
-    """In an order that is the same in every archive that holds them."""
-    return sorted(versions, key=lambda version: (version.modified, version.size, version.sha256))
 
 
 def write_versions(archive: Archive, targets: dict[Path, Version]) -> list[Path]:

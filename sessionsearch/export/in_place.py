@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sessionsearch.archive import Archive, Version
 from sessionsearch.archive.foreign import seekable
-from sessionsearch.archive.restore import oldest_first, safe_parts, write_versions
+from sessionsearch.archive.restore import safe_parts, write_versions
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest.recognition import recognise
 from sessionsearch.readers import READERS
@@ -14,7 +14,7 @@ from sessionsearch.readers.records import UUID
 
 def restore_in_place(archive: Archive, versions: Iterable[Version]) -> tuple[list[Path], list[str]]:
     """Write the newest version of each file. Returns their paths, and the files whose place is not known."""
-    newest = {version.file: version for version in oldest_first(versions) if version.key.session_id}
+    newest = {version.file: version for version in versions if version.key.session_id}
     paths = {version: _place(archive, version) for version in newest.values()}
     targets = {path: version for version, path in paths.items() if path}
     homeless = [version.key.location for version, path in paths.items() if not path]

@@ -41,6 +41,8 @@ def _roll_back(index: Index, thread: Thread, row: int, rollback: Rollback) -> No
     first, _ = ids.rows_of(thread.id)
     edge = "max(id) + 1" if rollback.keep else "min(id)"
     start = index.value(f"SELECT {edge} FROM events WHERE id >= ? AND id < ? AND key = ?", first, row, rollback.key)
+    if start is None:
+        return
     index.db.execute("UPDATE events SET abandoned = 1, dropped_by = NULL WHERE id >= ? AND id < ?", (start, row))
     compactions = index.value(
         f"SELECT count(*) FROM events WHERE id >= ? AND id < ? AND {IS_SUMMARY} AND NOT abandoned", first, row

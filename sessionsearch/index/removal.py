@@ -1,4 +1,4 @@
-"""Take sessions out of the index."""
+"""Take sessions and events out of the index."""
 
 from collections.abc import Iterable
 
@@ -25,17 +25,27 @@ def remove_sessions(index: Index, session_ids: Iterable[str], still_read: Iterab
     db = index.db
     with index.writing():
         for thread in index.threads("session_id IN (SELECT value FROM json_each(?))", json_list(session_ids)):
-            rows = ids.rows_of(thread.id)
-            passages = db.execute("SELECT id FROM passages WHERE id BETWEEN ? AND ?", rows).fetchall()
-            for table in ("words", "vectors") if index.remembered("vectors") else ("words",):
-                db.executemany(f"DELETE FROM {table} WHERE rowid = ?", passages)
-            for table in ("events", "bodies", "passages", "embeddings", "unembedded"):
-                db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", rows)
+            _remove_rows(index, *ids.rows_of(thread.id), with_vectors=bool(index.remembered("vectors")))
             db.execute("DELETE FROM touched WHERE thread = ?", (thread.id,))
             db.execute("DELETE FROM threads WHERE id = ?", (thread.id,))
         kept = json_list(still_read)
         for table in ("streams", "states"):
             db.execute(f"DELETE FROM {table} WHERE version NOT IN (SELECT value FROM json_each(?))", (kept,))
+
+
+def remove_event(index: Index, event: int) -> None:
+    """Its vectors stay until `drop_remains`, and lead to no passage, so this needs no extension."""
+    end = ids.rows_of(ids.thread_of(event))[1]
+    last = index.value("SELECT max(id) FROM passages WHERE id BETWEEN ?1 AND ?2 AND event = ?1", event, end)
+    _remove_rows(index, event, last or event, with_vectors=False)
+
+
+def _remove_rows(index: Index, first: int, last: int, *, with_vectors: bool) -> None:
+    passages = index.rows("SELECT id FROM passages WHERE id BETWEEN ? AND ?", first, last)
+    for table in ("words", "vectors", "embeddings") if with_vectors else ("words",):
+        index.db.executemany(f"DELETE FROM {table} WHERE rowid = ?", passages)
+    for table in ("events", "bodies", "passages", "unembedded"):
+        index.db.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", (first, last))
 
 
 def drop_remains(index: Index) -> None:

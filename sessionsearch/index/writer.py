@@ -20,6 +20,8 @@ class Owner(NamedTuple):
     session_id: str
     subagent: str
     machine: str
+    cwd: str = ""
+    """The folder of a thread whose events name none."""
 
 
 class Entry(NamedTuple):
@@ -64,7 +66,11 @@ class Writer:
                 by_subagent[entry.event.subagent].append(entry)
         for subagent, new in by_subagent.items():
             thread = self._thread(owner._replace(subagent=subagent))
+            if not thread.events:  # a title can come first, from a file of another machine
+                thread.machine = owner.machine
             self._append(thread, new)
+            if owner.cwd and not thread.cwd:
+                thread.cwd, thread.project = owner.cwd, ""
             self._save(thread)
         for session_id, group in groupby(infos, lambda info: info.session_id or owner.session_id):
             thread = self._thread(owner._replace(session_id=session_id))

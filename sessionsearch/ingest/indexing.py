@@ -82,7 +82,7 @@ class Indexing:
 
     def _write_piece(self, writer: Writer, piece: Piece, entries: list[Entry]) -> None:
         version = piece.version
-        owner = Owner(*version.key[:3], version.machine)
+        owner = Owner(*version.key[:3], version.machine, version.key.cwd)
         self.report.events += writer.add(owner, entries, piece.infos)
         self.report.bad_lines += piece.end.bad_lines - piece.start.bad_lines
         self.report.warnings += [f"{version.key.location}: {warning}" for warning in piece.warnings]

@@ -12,6 +12,7 @@ def index_notes(store: Store) -> None:
     listing = " ".join(note.id for note in notes)
     if (index.remembered("notes") or "") == listing:
         return
+    from sessionsearch.index.removal import remove_event
     from sessionsearch.index.writer import Owner, Writer, prepare
     from sessionsearch.masking import clean
 
@@ -22,7 +23,7 @@ def index_notes(store: Store) -> None:
                 "SELECT id, key FROM events WHERE id BETWEEN ? AND ?", ids.rows_of(thread.id)
             ).fetchall():
                 if key not in wanted:
-                    _delete(store, row)
+                    remove_event(index, row)
         writer = Writer(index)
         for note in notes:
             project = note.project or ""
@@ -31,15 +32,3 @@ def index_notes(store: Store) -> None:
         writer.write_words()
         index.db.execute("UPDATE threads SET project = subagent, cwd = subagent WHERE session_id = '' AND cwd = ''")
         index.remember("notes", listing)
-
-
-def _delete(store: Store, event: int) -> None:
-    """Its vector stays until a rebuild, but leads to no passage."""
-    db = store.index.db
-    for passage in store.index.column(
-        "SELECT id FROM passages WHERE id BETWEEN ?1 AND ?2 AND event = ?1", event, ids.rows_of(ids.thread_of(event))[1]
-    ):
-        for table in ("words", "unembedded", "passages"):
-            db.execute(f"DELETE FROM {table} WHERE rowid = ?", (passage,))
-    for table in ("events", "bodies"):
-        db.execute(f"DELETE FROM {table} WHERE id = ?", (event,))

@@ -15,7 +15,7 @@ from sessionsearch.ingest.screening import Screen
 from sessionsearch.model import Event, Info
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Inherited, Parser, Unknown
-from sessionsearch.readers.records import Record, decode
+from sessionsearch.readers.records import Record, decode, decode_all
 
 DEEPEST_INHERITANCE = 50
 
@@ -83,11 +83,11 @@ class Reading:
     def _read_lines(self, parser: Parser, piece_bytes: int) -> Iterator[Piece]:
         for line, size in lines.read_lines(self._open(self.version, self.position)):
             is_blank = line is not None and line.isspace()
-            record = decode(line) if line and not is_blank else None
+            records = decode_all(line) if line and not is_blank else []
             is_ended = line is None or line.endswith(b"\n")
-            if record is None and not is_ended:
+            if not records and not is_ended:
                 return  # it is still being written
-            if not is_blank and not self._feed(parser, record):
+            if not is_blank and not (records and all([self._feed(parser, record) for record in records])):
                 self.bad.append(self.line + 1)
             self.position, self.line = self.position + size, self.line + is_ended
             if self.position - self.start.position >= piece_bytes:
@@ -106,6 +106,8 @@ class Reading:
         """Whether the record could be read."""
         if record is None:
             return False
+        if parser.undated:
+            parser.set_time(self.version.modified // 1_000_000)
         with suppress(RecursionError):
             for item in parser.feed(record):
                 if isinstance(item, Unknown):
@@ -131,7 +133,8 @@ class Reading:
         for line, size in lines.read_lines(self._open(bases[-1], 0)):
             if (rest := rest - size) < 0:
                 break
-            self._feed(parser, decode(line or b""))
+            for record in decode_all(line or b""):
+                self._feed(parser, record)
 
     def _piece(self, size: int, warnings: list[str]) -> Piece:
         if self.bad:
