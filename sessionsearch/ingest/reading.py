@@ -87,7 +87,7 @@ class Reading:
             is_ended = line is None or line.endswith(b"\n")
             if not records and not is_ended:
                 return  # it is still being written
-            if not is_blank and not (records and all([self._feed(parser, record) for record in records])):
+            if not is_blank and not (records and all(self._feed(parser, record) for record in records)):
                 self.bad.append(self.line + 1)
             self.position, self.line = self.position + size, self.line + is_ended
             if self.position - self.start.position >= piece_bytes:
