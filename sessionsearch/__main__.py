@@ -1,5 +1,6 @@
 """The `sessionsearch` command."""
 
+import os
 import sys
 
 
@@ -9,6 +10,7 @@ def main() -> None:
         from sessionsearch import hooks
 
         hooks.run(*arguments[1:3])
+        os._exit(0)  # all is written and closed, and the agent is waiting
     else:
         from sessionsearch.cli import run
 

@@ -3,8 +3,9 @@
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,32 +18,48 @@ LEAST_TURNS, LEAST_NEW_TURNS = 3, 2
 INGEST_SECONDS = 300
 """How often a full ingest makes vectors and finds the folders of agents that are new."""
 LONGEST_SLEEP_SECONDS = 10
+TICK_MILLISECONDS = 100
 
 
 def changes(history: SessionSearch, sleep_seconds: float, warn: Callable[[str], None]) -> Iterator[None]:
     """Take in what is new whenever a source changes or `sleep_seconds` pass, and yield each time. It never ends."""
-    import watchfiles
-
     (handovers := history.home / handover_files.FOLDER).mkdir(mode=0o700, exist_ok=True)
-    timeout = max(int(1000 * min(sleep_seconds, LONGEST_SLEEP_SECONDS)), 100)
     while True:
-        ingested, sources = time.monotonic(), history.status().sources
-        for _ in watchfiles.watch(
-            *sources,
-            handovers,
-            watch_filter=None,
-            rust_timeout=timeout,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        ):
-            is_due = time.monotonic() > ingested + INGEST_SECONDS
+        ingest_at, wake_at = time.monotonic() + INGEST_SECONDS, 0.0
+        for has_changed in _ticks(history.status().sources, handovers):
+            if not has_changed and time.monotonic() < wake_at:
+                continue
+            is_due = time.monotonic() > ingest_at
             try:
                 history.ingest() if is_due else history.catch_up(seconds=LONGEST_SLEEP_SECONDS)
             except (SessionSearchError, OSError) as error:  # such as a disk that is full for now
                 warn(str(error))
+            wake_at = time.monotonic() + min(sleep_seconds, LONGEST_SLEEP_SECONDS)
             yield
             if is_due:
                 break
+
+
+def _ticks(sources: Sequence[str], handovers: Path) -> Iterator[bool]:
+    """Whether anything has changed, several times a second.
+
+    A file is watched through its folder, because a database's new rows go to a `-wal` file that comes and goes.
+    """
+    import watchfiles
+
+    files = tuple(source for source in sources if Path(source).is_file())
+    watch = partial(
+        watchfiles.watch,
+        handovers,
+        watch_filter=None,
+        rust_timeout=TICK_MILLISECONDS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    trees = watch(*set(sources).difference(files))
+    folders = watch(*{Path(file).parent for file in files}, recursive=False)
+    for in_trees, in_folders in zip(trees, folders, strict=True):
+        yield bool(in_trees) or any(path.removesuffix("-wal") in files for _, path in in_folders)
 
 
 class Recaps:

@@ -131,7 +131,8 @@ def test_each_client_searches_the_other_through_mcp(bare, cli, history, scope):
     cli("install", *scope, cwd=bare.project)
     config = bare.project / ".codex" / "config.toml" if scope else bare.codex_config
     table = "[mcp_servers.sessionsearch]\n"
-    config.write_text(config.read_text().replace(table, f"{table}required = true\n"))  # or the mock outruns its start
+    patience = "required = true\nstartup_timeout_sec = 50\n"  # or the mock outruns the server's start
+    config.write_text(config.read_text().replace(table, table + patience))
     bare.claude("Why can't we connect?", {"text": FACT})
     bare.codex("What is the cache called?", {"text": "The cache is called quokka-7."})
     assert len(history.sessions()) == 2

@@ -1,15 +1,19 @@
 import json
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from other_agents import OpenCode
 from transcripts import Claude
 
 from sessionsearch import SessionSearch
 from sessionsearch.watching import Recaps
+
+NEVER_POLLING = "from sessionsearch import cli, watching; watching.LONGEST_SLEEP_SECONDS = 3600; cli.run()"
 
 
 def talk(session, turns, minutes_ago=0.0):
@@ -30,7 +34,7 @@ def eventually(condition):
 @contextmanager
 def watching(home, *options):
     log = home / "watch.log"
-    command = [sys.executable, "-m", "sessionsearch", "watch", *options]
+    command = [sys.executable, "-c", NEVER_POLLING, "watch", *options]
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
             eventually(lambda: b"Watching" in log.read_bytes())
@@ -76,3 +80,15 @@ def test_watch_archives_recaps_and_opens_hand_overs(cli, home, auto_recap):
 
     assert (shown().count("80 ms"), shown().count("Opened")) == (auto_recap, 1)
     assert "80 ms" in cli("recap", session.id).stdout
+
+
+def test_watch_sees_rows_that_are_only_in_a_write_ahead_log(home):
+    session = OpenCode().user("One")
+    path = session.write()
+    with watching(home), SessionSearch(catch_up=False) as archived, closing(sqlite3.connect(path)) as client:
+        client.execute("SELECT * FROM session").fetchall()  # while it is open, nothing moves into the main file
+        before = path.read_bytes()
+        for prompt in ("Two", "Three", "Four"):
+            session.user(prompt).write()
+            eventually(lambda prompt=prompt: archived.events(session.id)[-1].text == prompt)
+        assert path.read_bytes() == before

@@ -3,6 +3,7 @@
 Most calls have nothing to do. They end here, before anything slow is imported.
 """
 
+import gc
 import json
 import os
 import sys
@@ -52,6 +53,7 @@ def _reply(call: Call, state: SessionState, journal: Journal) -> dict[str, str]:
         or (call.event == "PreToolUse" and (state.is_time_to_try() or state.is_guarded()))
     ):
         return {}
+    gc.disable()  # the process is about to end
     from sessionsearch.hooks.events import respond
 
     return respond(call, state, journal)

@@ -4,25 +4,25 @@ Codex writes a compaction's summary before SessionStart, which can therefore del
 writes it afterwards, so there they are owed until the next prompt or tool call.
 """
 
-import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sessionsearch import handover_files, marker
+from sessionsearch import marker
 from sessionsearch.api import SessionSearch
 from sessionsearch.errors import BusyError, NotFoundError
 from sessionsearch.hooks.call import Call
 from sessionsearch.hooks.notes import notes_block
 from sessionsearch.hooks.state import Journal, SessionState, sweep
 
-ARCHIVE_SECONDS = {"Stop": 1.5, "SessionEnd": 0.5, "PreCompact": 4.0}
+ARCHIVE_SECONDS = {"Stop": 1.5, "SessionEnd": 1.5, "PreCompact": 4.0}
 DELIVERY_SECONDS = 4.0
 SUMMARY_SECONDS = 1.5
 """How long a client may take to write a summary. Claude Code takes about a tenth of a second."""
 POLL_SECONDS = 0.02
 NOTE_BYTES_BESIDE_FACTS = 3000
+UNFINISHED = "the store was busy or unwritable, or the transcript long; a later hook or command finishes the work"
 REFUSAL = (
     "This call was not run: it was chosen just after a compaction, without the facts that were lost in it."
     " They come with this step's results. The same call is allowed from the next step on."
@@ -31,7 +31,6 @@ REFUSAL = (
 
 def respond(call: Call, state: SessionState, journal: Journal) -> dict[str, str]:
     """The fields of the hook's reply; none if it has nothing to say."""
-    gc.disable()  # the process is about to end
     with SessionSearch(journal.home, catch_up=False, warn=journal.record_fault) as history:
         hook = Hook(call, state, journal, history)
         match call.event:
@@ -63,7 +62,7 @@ class Hook:
         deadline = time.monotonic() + seconds
         while not (report := self.history.catch_up(paths, seconds=deadline - time.monotonic())).complete:
             if time.monotonic() > deadline:
-                raise BusyError("the store was busy or the transcript long; the next hook or command finishes the work")
+                raise BusyError(UNFINISHED)
             time.sleep(POLL_SECONDS)
         if paths and report.unreadable:
             self.journal.record_fault(f"not archived: {report.unreadable[0]}")
@@ -79,6 +78,8 @@ class Hook:
             return self._after_compaction()
         is_new = self.call.source in ("startup", "clear")  # any other still has the notes in its context
         if is_new:
+            from sessionsearch import handover_files
+
             with self._surviving():
                 if inherited := handover_files.take(self.history.home, Path(self.call.cwd)):
                     return inherited.brief  # the notes are in it
