@@ -2,7 +2,9 @@
 
 import errno
 import shutil
+import signal
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from sessionsearch import handover_files
@@ -26,13 +28,23 @@ def launch_agent(history: SessionSearch, agent: str, prompt: ResumePrompt) -> in
     folder = folder if folder.is_dir() else Path.cwd()
     handover_files.take(history.home, folder)  # this is the next session, and it must not inherit twice
     try:
-        return subprocess.run(command, cwd=folder).returncode
+        return run_in_foreground(command, folder)
     except OSError as error:
         if error.errno != errno.E2BIG:
             raise
         raise SessionSearchError(
             f"the prompt is too long for a command line: lower --budget, or {OTHER_WAY}"
         ) from error
+
+
+def run_in_foreground(command: Sequence[str], folder: Path) -> int:
+    """Return its exit status as a shell would. Ctrl-C is for the agent: here it would have the agent killed."""
+    previous = signal.signal(signal.SIGINT, lambda *_: None)  # SIG_IGN would be inherited
+    try:
+        status = subprocess.run(command, cwd=folder).returncode
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return status if status >= 0 else 128 - status
 
 
 def _fixed_tier_options(history: SessionSearch, agent: str, fixed: str) -> list[str]:

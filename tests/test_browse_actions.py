@@ -1,28 +1,14 @@
-import json
-import sys
-
 import pytest
 from browsing import browsing, in_event_loop
+from stand_ins import needs_scripts, stand_ins
 from transcripts import Claude
 
-needs_scripts = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in agents are scripts")
 FINDING = "The export failed because the disk was full."
-STAND_IN = """#!{python}
-import json, os, sys
-json.dump([os.getcwd(), os.path.basename(sys.argv[0]), *sys.argv[1:]], open({log!r}, "w"))
-sys.exit(7)
-"""
 
 
 @pytest.fixture(autouse=True)
 def agents(home, monkeypatch):
-    """The only programs on the PATH are stand-ins, which write down how they were started."""
-    (folder := home / "bin").mkdir()
-    for name in ("claude", "codex"):
-        (folder / name).write_text(STAND_IN.format(python=sys.executable, log=str(home / "started.json")))
-        (folder / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
-    return lambda: json.loads((home / "started.json").read_text())
+    return stand_ins(home, monkeypatch)
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import json
-import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -84,16 +82,3 @@ def test_forgetting_the_session_takes_it_away(cli, old, shop):
     path = Path(cli("handover", cwd=shop).stdout.strip())
     cli("forget", old.id, "--yes")
     assert (inherited(shop), path.exists()) == ("", False)
-
-
-def test_launching_an_agent_that_is_not_there_says_so(cli, old, home):
-    done = cli("resume", old.id, "--launch", "codex", status=2, env=os.environ | {"PATH": str(home)})
-    assert "`codex` is not on the PATH" in done.stderr
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
-def test_a_prompt_too_long_to_launch_says_so(cli, old, home):
-    (home / "codex").symlink_to("/bin/true")
-    old.compact("A long summary. " * 20_000).write()
-    options = {"status": 2, "env": os.environ | {"PATH": str(home)}}
-    assert "--budget" in cli("resume", old.id, "--launch", "codex", "--budget", 200_000, **options).stderr

@@ -1,7 +1,6 @@
 """What can be done with the selected place, on every screen."""
 
 import shutil
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
@@ -96,6 +95,8 @@ class View(Screen[None]):
 
 def _reopening(history: SessionSearch, place: Place) -> Departure:
     """What could go wrong is found out now, while the browser is still open."""
+    from sessionsearch.launching import run_in_foreground
+
     session = history.session(place.session.partition("/")[0])
     if not (command := history.reopen_command(session)):
         raise SessionSearchError(f"{session.agent} has no command that reopens a session; ^f hands it over")
@@ -103,8 +104,7 @@ def _reopening(history: SessionSearch, place: Place) -> Departure:
         raise SessionSearchError(f"`{command[0]}` is not on the PATH; ^f hands the session over")
     if not (session.cwd and Path(session.cwd).is_dir()):
         raise SessionSearchError(f"the session's folder {session.cwd} is gone; ^f hands it over here")
-    found = Path(program).absolute()
-    return lambda _: subprocess.run([found, *command[1:]], cwd=session.cwd).returncode
+    return lambda _: run_in_foreground([str(Path(program).absolute()), *command[1:]], Path(session.cwd))
 
 
 def _handing_over(history: SessionSearch, place: Place, agent: str) -> Departure:

@@ -27,6 +27,8 @@ from sessionsearch.tui.timeline import Timeline
 
 SENTENCE_END = re.compile(r"[.:!?•] |…")
 FACT_LINES = 5
+MARKED_CHARACTERS = 500
+"""A long fact opens at its start, not wherever most of it is in sight."""
 HEADINGS: dict[Section, Text] = {
     "user": Text("What you required or corrected", "bold blue"),
     "findings": Text("Decisions, findings and errors", "bold green"),
@@ -46,7 +48,7 @@ class Facts(Listing):
 
     def draw(self, item: int, width: int) -> Block:
         fact = self.facts[item]
-        lines = hanging(wrapped(inline(fact.text), width - 2, FACT_LINES), Text("• ", LOST))
+        lines = hanging(wrapped(inline(fact.text.removeprefix("• ")), width - 2, FACT_LINES), Text("• ", LOST))
         if item and self.facts[item - 1].section == fact.section:
             return Block(lines)
         return Block(lines, [*[Text()] * bool(item), HEADINGS[fact.section]])
@@ -91,7 +93,8 @@ class Compactions(View):
         if not self.facts.count:
             return session
         fact = self.facts.facts[self.facts.cursor]
-        quoted = fact.text.split("`")[1::2] if fact.section == "state" else SENTENCE_END.split(fact.text)
+        opening = fact.text[:MARKED_CHARACTERS]
+        quoted = fact.text.split("`")[1::2] if fact.section == "state" else SENTENCE_END.split(opening)
         return session._replace(ref=fact.ref, text=fact.text, marks=[part for part in quoted if len(part) > 3])
 
     def action_step(self, step: int) -> None:

@@ -57,9 +57,10 @@ class Transcript(Listing):
 
     def draw(self, item: int, width: int) -> Block:
         from sessionsearch.tui.entries import entry
+        from sessionsearch.tui.prose import inline
 
         if self.opening and self.opening.recap and item == self.count - 1:
-            return Block([Text("Recap", "bold cyan"), *wrapped(Text(self.opening.recap), width)], [Text()])
+            return Block([Text("Recap", "bold cyan"), *wrapped(inline(self.opening.recap), width)], [Text()])
         if not (self.opening and (event := self._events.get(item))):
             self._fetch(item // PAGE)
             return Block([Text("⋯", "dim")], [Text()])
