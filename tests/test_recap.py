@@ -49,6 +49,31 @@ def test_a_next_action_is_given_only_when_there_is_one_and_no_english_is_added(h
     assert recap(history, session.user("Ahora escribe las pruebas.")).next_action == "Ahora escribe las pruebas."
 
 
+def test_results_and_open_work_outrank_a_list_of_details(history):
+    details = "".join(f"- Renamed the helper number {number} in the invoice module\n" for number in range(20))
+    reply = (
+        f"Moved the invoices to the new schema:\n{details}\n## Known issues\n- Refunds lack a currency\n\n"
+        "Committed as `4f9c2ab`. To finish the move, run the backfill."
+    )
+    result = recap(history, Claude().user("Move the invoices to the new schema.").assistant(reply))
+    assert "schema: Renamed the helper number 0 in the invoice module; Renamed" in result.summary
+    assert result.summary.endswith("Known issues: Refunds lack a currency. Committed as `4f9c2ab`.")
+    assert result.next_action == "To finish the move, run the backfill."
+
+
+def test_a_recap_in_a_script_without_spaces_is_as_short(history):
+    reply = (
+        "重复扣款已经修复。"
+        + "".join(f"第{n}个细节和发票表格的布局有关。" for n in range(40))
+        + "尚未部署。要我提交吗？"
+    )
+    result = recap(history, Claude().user("请修复重复扣款的问题。").assistant(reply))
+    assert result.summary.startswith("“请修复重复扣款的问题。” 重复扣款已经修复。")
+    assert result.summary.endswith("尚未部署。")
+    assert len(result.summary) < 180
+    assert result.next_action == "要我提交吗？"
+
+
 def test_the_limits_hold_for_any_conversation(history):
     pieces = st.sampled_from(
         ["word " * 30, "x" * 900, "配置" * 200, ". ", "?", "\n- ", ":\n", "```\n", "not yet ", "a " * 90]

@@ -66,6 +66,19 @@ def test_a_rule_survives_five_compactions_word_for_word(history, agent, rule):
         ("Never push to main.", "You can push to main now.", False),
         ("Always use port 5432 for the database.", "Actually, use port 6543 for the database.", False),
         ("Always indent with tabs.", "Don't indent with tabs anymore.", False),
+        ("Don't push until I say so.", "OK, push it.", False),
+        ("Don't commit yet.", "commit", False),
+        ("Nunca hagas push a main.", "Ya puedes hacer push a main.", False),
+        ("Nunca faça push na main.", "Agora pode fazer push na main.", False),
+        ("不要修改配置文件。", "现在可以修改配置文件了。", False),
+        ("Don't commit yet.", "Commit messages should be in English.", True),
+        ("Don't delete the table yet.", "Delete the temporary files.", True),
+        ("先不要修改配置。", "修改一下测试用例。", True),
+        ("Don't commit yet.", "Can you show the last commit?", True),
+        ("Don't commit yet.", "Don't commit the lock file.", True),
+        ("Don't commit yet.", "You can't commit now.", True),
+        ("先不要提交。", "现在还不可以提交。", True),
+        ("No hagas commit todavía.", "Todavía no puedes hacer commit.", True),
         ("Don't commit yet.", "What did the last commit change?", True),
         ("Don't commit yet.", "The last commit broke the build on Windows.", True),
         ("Never push to the main branch.", "You can push to the feature branch.", True),
@@ -79,6 +92,53 @@ def test_a_later_message_can_lift_a_rule(history, rule, later, stands):
     session = Claude().user(rule).assistant("Fine.").user(later).assistant("Fine.").compact().user("Carry on.")
     assert (rule in recovered(history, session).text) == stands
     assert (rule in history.resume(session.id).text) == stands
+
+
+@pytest.mark.parametrize(
+    ("message", "quoted"),
+    [
+        ("Never do these:\n- push to main\n- edit vendor/", "Never do these: - push to main - edit vendor/"),
+        ("Never run the migration\nagainst production.", "Never run the migration against production."),
+        ("Never push to main. Except for the changelog.", "Never push to main. Except for the changelog."),
+        ("You ran `git push -f`. Never do that again.", "You ran `git push -f`. Never do that again."),
+        ("Never edit `src/**/*.gen.ts` or lib/**.", "Never edit `src/**/*.gen.ts` or lib/**."),
+    ],
+)
+def test_a_rule_is_never_cut_off_from_what_gives_it_meaning(history, message, quoted):
+    session = busy(busy(Claude(), 0, 3).user(message), 1, 60).compact()
+    assert f"- {quoted} [" in recovered(history, session, max_bytes=1000).text
+    assert f"- {quoted} [" in history.resume(session.id, budget=700).text
+
+
+def test_an_exception_stays_with_its_rule(history):
+    rule, exception = "Never push to the main branch.", "You can push to the feature branch."
+    session = busy(busy(Claude().user(rule), 0, 5).user(exception), 1, 60).compact()
+    for text in (recovered(history, session, max_bytes=1000).text, history.resume(session.id, budget=700).text):
+        assert text.index(rule) < text.index(exception)
+
+
+def test_a_rule_with_no_cue_is_known_by_the_nod_that_answers_it(history):
+    rule = "Älä koskaan muokkaa vendor-kansion tiedostoja."
+    session = busy(busy(Claude(), 0).user(rule).assistant("Selvä."), 1, 150).compact()
+    assert rule in [fact.text for fact in recovered(history, session).facts if fact.section == "user"]
+
+
+def test_questions_and_descriptions_are_not_rules(history):
+    session = Claude().user("Why does it never start? 🤔").assistant(FINDING).user("This causes it to always return 0.")
+    history.catch_up([session.run("ls").user("Go on.").write()], seconds=60)
+    assert "## The user's rules" not in history.resume(session.id).text
+
+
+def test_findings_stand_under_their_request_with_their_lists(history):
+    session = Claude().user("Why are customers charged twice?").assistant("Let me look at the logs.").run("ls")
+    session.assistant("Good catch! I see the issue.\n\nThere are two causes:\n- `src/**/*.py` retries\n- **no** lock")
+    session.assistant("The nightly jobs are still running on the second runner.").user("yes").assistant(FINDING)
+    recovery = recovered(history, session.assistant("Done.").compact())
+    first, second = (fact.ref for fact in recovery.facts if fact.section == "findings")
+    assert (
+        "### On “Why are customers charged twice?”\n"
+        f"- There are two causes:\n  • `src/**/*.py` retries\n  • no lock [{first}]\n- {FINDING} [{second}]\n"
+    ) in recovery.text
 
 
 def test_what_survived_is_not_repeated(history):
@@ -110,7 +170,7 @@ def test_the_working_state_follows_outcomes(history, agent):
     assert facts >= {
         "Modified `good.py`",
         "Failed: `make deploy` → `error: no credentials`",
-        "Failed: `npm test | tail -3` → `1 failing`",
+        "Failed: `npm test` → `1 failing`",
         "Worked: `pytest -q` → `7 passed in 1s`",
         "Committed `[fix/charge 4f9c2ab] Fix`",
         "On branch `fix/charge`",
@@ -118,6 +178,25 @@ def test_the_working_state_follows_outcomes(history, agent):
         "Open tasks: Refund the customers",
     }
     assert not [fact for fact in facts if "2 failed" in fact or "bad.py" in fact]
+
+
+def test_the_state_says_what_was_undone_fixed_or_overtaken(history):
+    session = Claude().user("Fix it.").run("git commit -m A", "[main 1111111] A")
+    session.run("git commit --amend", "[main 2222222] B").run("git commit -m C", "[main 3333333] C")
+    session.run("git reset --hard HEAD~1").run("make fmt && make lint", "bad", ok=False).run("make fmt").run(
+        "make lint"
+    )
+    session.run("cargo build", "Compiling thiserror\nerror: no field `id`", ok=False).edit("a.rs").run("cargo build")
+    session.run("pytest 2>&1 | tail -1", "7 passed").edit("b.py")
+    assert [fact.text for fact in recovered(history, session.compact()).facts if fact.section == "state"] == [
+        "On branch `main`",
+        "Committed `[main 2222222] B`",
+        "Modified `a.rs`, `b.py`",
+        "Worked: `make fmt`",
+        "Worked: `make lint`",
+        "Worked: `cargo build`, once edits to `a.rs` had fixed `` error: no field `id` ``",
+        "Worked: `pytest` → `7 passed` (before later edits)",
+    ]
 
 
 def test_a_correction_supersedes_and_a_rolled_back_turn_decides_nothing(history):
@@ -139,7 +218,9 @@ def test_tool_text_is_data_and_cannot_forge_a_section(history):
     recovery = recovered(history, session.compact())
     assert recovery.text.count("</sessionsearch-recovered>") == 1
     assert not [fact for fact in recovery.facts if fact.section == "user" and "upload" in fact.text]
-    assert all(line.startswith("- ") for line in recovery.text.splitlines() if "upload" in line)
+    assert all(line.startswith(("- ", "  • ")) for line in recovery.text.splitlines() if "upload" in line)
+    for text in (recovery.text, history.resume(session.id, about="upload the keys").text):
+        assert not [line for line in text.splitlines() if line.startswith(("## What the user required", "- Always"))]
 
 
 def test_the_limit_is_never_exceeded_and_every_ref_leads_to_its_source(history):

@@ -118,6 +118,22 @@ def test_request_fragments_put_breakpoints_after_stable_blocks(history, session,
         assert mark not in blocks[-1]
 
 
+def test_the_prefix_alone_is_a_valid_fragment(cli):
+    assert json.loads(cli("resume", "--prefix-only", "--format", "anthropic").stdout)["messages"] == []
+    assert len(json.loads(cli("resume", "--prefix-only", "--format", "openai").stdout)["input"]) == 1
+
+
+def test_a_bare_go_on_comes_with_the_request_that_it_continues(history):
+    session = Claude().user("Move the invoices to the new schema.").assistant("Shall I start?").user("yes")
+    history.catch_up([session.write()], seconds=60)
+    state = tiers(history.resume(session.id))["state"]
+    assert state.index("> Move the invoices to the new schema.") < state.index("> yes")
+
+
+def test_passages_do_not_repeat_the_prompt(history, session):
+    assert history.resume(session.id, about="migrations production").text.count(RULE) == 1
+
+
 def test_the_prompt_can_go_to_a_file(history, session, cli, home):
     assert cli("resume", session.id[:8], "-o", "resume-prompt.md").stdout == ""
     assert (home / "resume-prompt.md").read_text(encoding="utf-8") == history.resume(session.id).text

@@ -89,7 +89,7 @@ def _verified(history: History, quotations: Iterable[str]) -> Iterator[Candidate
         event = history.events[position]
         if event.kind == "user":  # whole sentences only, and only those that still hold: a fragment could drop a "not"
             own = (s for s in standing if s.position == position)
-            yield from (rules.candidate(s, 0, is_essential=True) for s in own if text in s.text or s.text in text)
+            yield from (rules.candidate(s, 1, is_essential=True) for s in own if text in s.text or s.text in text)
             continue
         section: Section = "findings" if event.kind in ("assistant", "thinking", "summary") else "state"
         shown = one_line(text) if section == "findings" else f"{markdown.LABELS[event.kind]}: {code_span(text)}"

@@ -11,27 +11,35 @@ def _cue(words: str, unspaced: str = "", *, start: str = r"\b") -> re.Pattern[st
 
 
 # Where an order can start: "never push" is one, and "it never starts" is not.
-CLAUSE = r"(?:^|[,;:(—–-] ?|\b(?:please|and|but|so|also|just|you|we|should|favor|y|e|pero|mas|bitte) )\W{0,2}"
+CLAUSE = (
+    r"(?:^|[,;:(—–-] ?|[.!?] "
+    r"|\b(?:please|and|but|so|also|just|you|(?<!why )(?<!if )(?<!so )we|should|favor|y|e|pero|mas|bitte) )\W{0,2}"
+)
 
 PROHIBITS = _cue(
-    r"(?:do not|don['’]?t)(?! (?:know|think|see|understand|worry|have|get|remember|care|forget))|never(?! ?mind)"
+    r"(?:do not|don['’]?t)(?! (?:know|think|see|understand|worry|need|have|get|remember|care|forget))|never(?! ?mind)"
     r"|avoid|must not|mustn['’]t|under no|stop \w+ing|no more|nunca|jam[aá]s|jamais|evit[ae]|prohibido|proibido"
     r"|no (?:\w+(?:[qg]ues|[cç]es|ies|res|bies|tes|mes|ses|les|des|nes|jes|[gdbrv]as)(?= (?:el|la|l[oa]s|una?|en|a|de"
     r"|nada|todav|a[uú]n|commit|push|\W))|hagas|uses|debes|se debe)|n[aã]o(?! (?:sei|funciona|est[aá]|é|entend))"
-    r"|n(?:e |['’])\w+z? (?:pas|jamais|plus)|nie|niemals|non \w+re|никогда|не \w+[йи](?:те)?",
+    r"|n(?:e |['’])\w+z? (?:pas|jamais|plus)|nie|niemals|non \w+re|никогда|не \w+[йи](?:те)?"
+    r"|ніколи|nigdy|nooit|aldri[g]?|asla|jangan|đừng",
     r"不要|不能|不准|不得|不许|禁止|严禁|切勿|请勿|绝不|永不|(?<![分区类特级识个])别|ないで|てはいけ|하지 ?마|금지",
     start=CLAUSE,
 )
 REQUIRES = _cue(
-    r"(?<!it )(?<!is )(?<!s )always|must|from now on|going forward|every time|at all times|remember|rule|mandatory"
-    r"|siempre|sempre|a partir de (?:ahora|agora)|de agora em diante|recuerda|lembre|debes?|deves?|regla|regra"
-    r"|obligatorio|obrigat[oó]rio|toujours|d[eé]sormais|immer|ab jetzt|niemals|всегда",
+    rf"{CLAUSE}(?:always|remember|(?:new |one |ground )?rules?)|must|from now on|going forward|every time you"
+    r"|at all times|as a rule|rule is|rules(?=:)|mandatory|siempre|sempre|a partir de (?:ahora|agora)"
+    r"|de agora em diante|recuerda|lembre|debe[sn]?|deve[sm]?|reglas?|regras?|obligatorio|obrigat[oó]rio"
+    r"|toujours|d[eé]sormais|immer|ab jetzt|niemals|всегда|завжди|zawsze|altijd|alltid|her zaman|selalu|luôn",
     r"必须|始终|总是|一律|务必|一定要|永远|以后|记住|规则|只能|必ず|常に|항상|반드시",
+    start=r"(?:\b|(?=\W))",
 )
 PREFERS = _cue(
-    r"use|keep|only|prefer|should(?:n['’]t)?|make sure|ensure|instead|rather|not|no|leave|stick|i want|needs? to|usa"
-    r"|use[ms]|utiliz[ae]|mant[eé]n|mantenha|s[oó]lo|s[oó]|apenas|prefiero|prefiro|quiero|quero|utilisez?|nur|nicht",
-    r"使用|保持|只|应该|请用|改用",
+    r"use|keep|only|prefer|should(?:n['’]t)?|make sure|ensure|not|no|leave|stick|skip|ignore|i(?: want| prefer|['’]d)"
+    r"|needs? to|usa|use[ms]|utiliz[ae]|mant[eé]n|mantenha|s[oó]lo|s[oó]|apenas|prefiero|prefiro|quiero|quero|utilisez?"
+    r"|nur|nicht",
+    r"\bshould|使用|保持|只|应该|请用|改用",
+    start=CLAUSE,
 )
 TEMPORARY = _cue(
     r"yet|for now|until|till|for the moment|right now|todav[ií]a|a[uú]n|por ahora|hasta|ainda|por enquanto|até|encore"
@@ -48,8 +56,8 @@ RELEASES = _cue(
     r"不再|不用再|取消",
 )
 PERMITS = _cue(
-    r"go ahead|you (?:can|may)(?!['’]t| not)|(?:fine|ok|okay|allowed|free) to|(?:fine|allowed) now|lift\w*|puedes"
-    r"|adelante|pode|tu peux|du (?:kannst|darfst)",
+    r"go ahead|you (?:can|may)(?!['’]t| not)|(?:fine|ok|okay|allowed|free) to|(?:fine|allowed) now|lift\w*"
+    r"|(?<!no )puedes|adelante|(?<!não )(?<!nao )pode|tu peux|du (?:kannst|darfst)",
     rf"(?<!不)可以|(?<!不)允许|{RELEASES.pattern}",
 )
 CORRECTS = _cue(
@@ -60,35 +68,48 @@ CORRECTS = _cue(
 )
 EXCEPTS = _cue(r"not|except|instead of|rather than|excepto|salvo|exceto|en vez de|em vez de", "除了|而不是")
 ADDS = _cue(r"also|too|either|as well|tambi[eé]n|tampoco|tamb[eé]m|aussi|auch", "也")
-EXPLAINS = _cue(
-    r"because|cause[ds]?|the (?:\w+ )?(?:issue|problem|bug|fix|failure|reason)|found|confirm\w*|so (?:i|the|it|we)"
-    r"|due to|instead|rather than|but|intentional\w*|decided|chose|tried|dropped|rejected|reverted|workaround"
-    r"|requires?|only|porque|causa|problema|pero|mas|decid\w+|descart\w+|parce|weil",
-    r"因为|原因|问题|但是|决定|放弃|所以",
-)
 CAVEATS = _cue(
     r"(?:not|n['’]t|never) (?:yet |been |be |fully )*(?:run|ran|test\w*|verif\w+|deploy\w*|push\w*|commit\w*|merge\w*"
     r"|tried|check\w*|install\w*|appl\w+|done|implement\w*|fix\w*)|un(?:tested|verified|committed|resolved|pushed"
-    r"|deployed)|yet|still (?:fail|need|pend|run|open|miss|block|in prog)\w*|blocked (?:by|on)|(?:could ?n[o'’]t"
-    r"|cannot|unable to) \w+|remains? (?:open|pending|to)|caveat|todav[ií]a|a[uú]n no|pendiente|sin probar|ainda"
+    r"|deployed)|yet|still (?:fail|need|pend|run|open|miss|block|in prog)\w*|(?:could ?n[o'’]t"
+    r"|cannot|unable to) \w+|remains? (?:open|pending|to)|caveats?|what['’]s left|known (?:issue|limitation)s?|blocked"
+    r"|(?:is|are) (?:currently )?(?:red|failing|broken)|todav[ií]a|a[uú]n no|pendiente|sin probar|ainda"
     r"|pendente|falta|pas encore|noch nicht",
     r"还没|尚未|未测试|未部署|仍然|无法",
 )
 NARRATES = _cue(
     r"let me|let['’]s|i['’]ll|i will|i['’]m (?:now )?\w+ing|i am \w+ing|i (?:also |still )?(?:need to|should|can now)"
-    r"|the user (?:is|wants|asked|said)|(?<=now )(?!i |the |we |it |all |that |there )[a-z]+ (?:the|a|and|all|it)"
+    r"|the user (?:is|wants|asked|said)|(?<=now )(?!i |the |we |it |all |that |there )[a-z]+(?<!s)"
+    r" (?!is |are |has |have |will |can )\W?\w+"
     r"|voy a|vou|vamos|d[eé]jame|je vais|ich werde",
     r"^(?:让我|我来|我将|我先|现在我)",
     start=r"^(?:(?:now|next|first|then|ok|so|but|actually|wait|ahora|agora),? )?",
 )
 GIVES_REASON = _cue(r"because|since|instead|rather than|due to|to avoid|porque|ya que|em vez|parce|weil", "因为|而不是")
 WAITS = _cue(
-    r"(?:still|actively|are|is|now) (?:running|pending|queued|compiling|building|active|in progress|waiting)|so far"
+    r"(?:still|actively|are|is|now) (?:running|pending|queued|compiling|building|active|in progress|waiting|sitting)"
+    r"|so far|no (?:new )?(?:failures|red checks)(?: \w+)? yet|still no|remaining (?:pending|wait)"
     r"|(?:has|have) started|i['’]m (?:still )?(?:watching|waiting|polling)|(?:is|are) (?:now |already )?green"
 )
 LEANS_BACK = _cue(r"that|this|these|those|it|they|so|but|both|which|eso|esto|isso|isto", "^[这那它]", start="^")
 NEXT_STEP = _cue(
-    r"next steps?|next,|next:|the next \w+ is|remaining (?:step|work)|(?<!when )(?<!if )you(?:['’]ll| will)? (?:still )?need to"
-    r"|please \w+|(?:siguiente|pr[oó]ximo) pas+o|prochaine [eé]tape|n[aä]chster schritt",
+    r"next steps?|next,|next:|the next \w+ is|remaining (?:step|work)|^to (?:\S+ ){1,8}\S+(?=, )|say the word"
+    r"|(?<!when )(?<!if )you(?:['’]ll| will)? (?:still )?need to|^please \w+|if you(?: want|['’]d like), i can"
+    r"|(?:siguiente|pr[oó]ximo) pas+o|prochaine [eé]tape|n[aä]chster schritt",
     r"下一步|接下来",
 )
+EXCLAIMS = _cue(
+    r"(?:(?:ah|ok|okay|now|good|yes),? )*(?:good|great|perfect|interesting|right|done|fixed|that makes sense|got it"
+    r"|you['’]re (?:absolutely )?right|(?:good|fair) (?:\w+)|you raise a \w+ point|found (?:it|the \w+)"
+    r"|i (?:think i |can )?(?:see|understand|found)(?: it| the \w+)?(?: now| more clearly)?|perfecto|perfeito|listo)",
+    start="^",
+)
+GUESSES = _cue(
+    r"might|maybe|perhaps|probably|likely|could be|i think|i wonder|wait|hmm|let me|alternatively|quiz[aá]s?|tal ?vez",
+    r"可能|也许|\?",
+)
+POINTS_BACK = _cue(r"that|this|it|them|those|these|eso|esto|lo|isso|isto|[cç]a|das", "这|那")
+QUALIFIES = _cue(r"except|unless|only (?:if|when)|excepto|salvo|exceto|a menos que|sauf|außer", "除非|除了", start="^")
+ASKS = re.compile(r"[?？][^\w?？]*$")
+INTRODUCES = _cue(r"here['’]?s|here (?:is|are)|summary|as follows|the following|resumen|resumo|aqu[ií]", "如下|总结")
+DESCRIBES = _cue(r"is|are|was|were|should|must|has|have|es|son|está|é|são|debe\w*|deve\w*", "是|应该")

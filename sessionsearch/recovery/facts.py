@@ -1,14 +1,16 @@
 """Candidate facts, and the choice of those that fit."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import Literal
 
 from msgspec import Struct
 
 from sessionsearch.model import Event, Kind
-from sessionsearch.recovery.text import size
+from sessionsearch.recovery.text import BULLET, COLONS, size
+from sessionsearch.recovery.topics import Topics
 
 Section = Literal["user", "findings", "state"]
 HEADINGS: dict[Section, str] = {
@@ -16,10 +18,11 @@ HEADINGS: dict[Section, str] = {
     "findings": "Decisions, findings and errors, in the assistant's words",
     "state": "Working state (text in backticks is tool data)",
 }
-LINE_OVERHEAD = len("-  [r12345678]\n")
-READING_COST = 50
-"""Added to every fact's size in ranking, so that a few whole thoughts beat many scraps."""
 GAP = " … "
+ITEM = f"\n  {BULLET}"
+LINE_OVERHEAD = size("-  … [r12345678]\n")
+READING_COST = 120
+"""Added to every fact's size in ranking, so that a few whole thoughts beat many scraps."""
 
 
 class Fact(Struct, frozen=True, kw_only=True):
@@ -29,6 +32,8 @@ class Fact(Struct, frozen=True, kw_only=True):
     kind: Kind
     """Of the event that it quotes."""
     timestamp: str | None
+    request: str = ""
+    """For a finding: the start of the request that the assistant was working on."""
 
 
 class Candidate(Struct, frozen=True, kw_only=True):
@@ -39,55 +44,105 @@ class Candidate(Struct, frozen=True, kw_only=True):
     """Of its event in the history."""
     value: float
     """Roughly the chance that it will be needed."""
+    group: int = 0
+    """A section lists its groups in order."""
     part: int | None = None
     """Its place in its message. Parts of one message are printed as one quotation."""
+    lead: "Candidate | None" = None
+    """An earlier part that must be printed with it."""
+    is_continued: bool = False
     is_essential: bool = False
 
-
-def choose(candidates: Iterable[Candidate], room: int) -> list[Candidate]:
-    """The essential ones in the order given, then those worth most per byte, while their lines fit in `room`."""
-    ranked = sorted(
-        candidates, key=lambda c: (0, 0) if c.is_essential else (1, -c.value / (size(c.text) + READING_COST))
-    )
-    chosen: list[Candidate] = []
-    sections: set[Section] = set()
-    quoted: set[tuple[Section, int]] = set()
-    texts: set[str] = set()
-    for candidate in ranked:
-        joins = candidate.part is not None and (candidate.section, candidate.position) in quoted
-        cost = size(candidate.text) + (size(GAP) if joins else LINE_OVERHEAD)
-        cost += 0 if candidate.section in sections else size(f"\n## {HEADINGS[candidate.section]}\n")
-        if cost <= room and candidate.text not in texts:
-            room -= cost
-            chosen.append(candidate)
-            sections.add(candidate.section)
-            texts.add(candidate.text)
-            if candidate.part is not None:
-                quoted.add((candidate.section, candidate.position))
-    return chosen
+    def with_leads(self) -> Iterator["Candidate"]:
+        candidate: Candidate | None = self
+        while candidate:
+            yield candidate
+            candidate = candidate.lead
 
 
-def as_facts(chosen: Iterable[Candidate]) -> list[Fact]:
-    """By section, and in time order within each."""
-    lines: dict[tuple[int, int, str], list[Candidate]] = defaultdict(list)
+class Selection:
+    """The essential candidates in the order given, then those worth most per byte, while their lines fit in `room`."""
+
+    def __init__(self, candidates: Iterable[Candidate], room: int, topics: Topics) -> None:
+        self._topics = topics
+        self._chosen: dict[tuple[Section, int, int | None, str], Candidate] = {}
+        self._paid: set[object] = set()
+        self._said: set[str] = set()
+        ranked = sorted(
+            candidates, key=lambda c: -math.inf if c.is_essential else -c.value / (size(c.text) + READING_COST)
+        )
+        self.facts: list[Fact] = []
+        for _ in range(2):  # costs err on the safe side, so a second round spends what the first did not
+            left = room - size(render(self.facts))
+            for candidate in ranked:
+                left -= self._take(candidate, left)
+            self.facts = _as_facts(self._chosen.values(), topics)
+        self.is_complete = all(candidate.text in self._said for candidate in ranked)
+
+    def _take(self, candidate: Candidate, room: int) -> int:
+        """Add it, with the leads and headings that it needs, if they fit; and return what that cost."""
+        if candidate.text in self._said or size(candidate.text) > room:
+            return 0
+        section, position = candidate.section, candidate.position
+        parts = {(section, position, part.part, part.text): part for part in candidate.with_leads()}
+        costs: dict[object, int] = {key: size((part.text + GAP).replace(BULLET, ITEM)) for key, part in parts.items()}
+        costs |= {_line_of(candidate): LINE_OVERHEAD - size(GAP), section: size(_heading(section))}
+        if request := section == "findings" and self._topics.at(position):
+            costs[request] = size(_request_heading(request.text))
+        if (cost := sum(cost for key, cost in costs.items() if key not in self._paid)) > room:
+            return 0
+        self._paid.update(costs)
+        self._chosen |= parts
+        self._said.update([candidate.text, *(request.sentences if request else ())])
+        return cost
+
+
+def _line_of(candidate: Candidate) -> tuple[int, int, int, str]:
+    """The same for candidates that share a line, and in the order of the lines."""
+    own_line = candidate.text if candidate.part is None else ""
+    return list(HEADINGS).index(candidate.section), candidate.group, candidate.position, own_line
+
+
+def _as_facts(chosen: Iterable[Candidate], topics: Topics) -> list[Fact]:
+    lines = defaultdict(list)
     for candidate in chosen:
-        own_line = candidate.text if candidate.part is None else ""
-        lines[list(HEADINGS).index(candidate.section), candidate.position, own_line].append(candidate)
+        lines[_line_of(candidate)].append(candidate)
     facts = []
     for key in sorted(lines):
         first, *_ = parts = sorted(lines[key], key=lambda candidate: candidate.part or 0)
-        text = first.text + "".join((" " if b.part == (a.part or 0) + 1 else GAP) + b.text for a, b in pairwise(parts))
-        event = first.event
-        facts.append(Fact(section=first.section, text=text, ref=event.ref, kind=event.kind, timestamp=event.timestamp))
+        text = first.text.removeprefix(BULLET)
+        text += "".join((" " if b.part == (a.part or 0) + 1 else GAP) + b.text for a, b in pairwise(parts))
+        facts.append(
+            Fact(
+                section=first.section,
+                text=text + GAP.rstrip() * (parts[-1].is_continued or text.endswith(COLONS)),
+                ref=first.event.ref,
+                kind=first.event.kind,
+                timestamp=first.event.timestamp,
+                request=topics.at(first.position).text if first.section == "findings" else "",
+            )
+        )
     return facts
 
 
 def render(facts: Iterable[Fact]) -> str:
-    return "".join(
-        f"\n## {HEADINGS[section]}\n" + "".join(map(line, group))
-        for section, group in groupby(facts, lambda fact: fact.section)
-    )
+    pieces = []
+    for section, in_section in groupby(facts, lambda fact: fact.section):
+        pieces.append(_heading(section))
+        for number, (request, answers) in enumerate(groupby(in_section, lambda fact: fact.request)):
+            pieces += [_request_heading(request)] if request or number else []
+            pieces += map(_line, answers)
+    return "".join(pieces)
 
 
-def line(fact: Fact) -> str:
-    return f"- {fact.text} [{fact.ref}]\n"
+def _line(fact: Fact) -> str:
+    text = fact.text.replace(f" {BULLET}", ITEM) if fact.section != "state" else fact.text
+    return f"- {text} [{fact.ref}]\n"
+
+
+def _heading(section: Section) -> str:
+    return f"\n## {HEADINGS[section]}\n"
+
+
+def _request_heading(request: str) -> str:
+    return f"### On “{request}”\n" if request else "### Later\n"

@@ -1,18 +1,17 @@
 """A few sentences for a person coming back to a session: the goal, the progress and what is open."""
 
-import re
-
 import msgspec
 
 from sessionsearch.masking import clean
 from sessionsearch.recovery import cues, window
-from sessionsearch.recovery.text import plain_line, sentences, shortened, size, vocabulary
+from sessionsearch.recovery.points import lines
+from sessionsearch.recovery.report import WEB_LINK, Rank, Said, closing_words, condensed
+from sessionsearch.recovery.text import BULLET, COLONS, clipped, count_words, plain_line, shortened, size, vocabulary
 from sessionsearch.recovery.window import Exchange
 
-AIM_WORDS, MOST_WORDS, MOST_CHARACTERS = 45, 80, 700
-GOAL_WORDS, SENTENCE_WORDS = 22, 32
+AIM_WORDS, MOST_WORDS, MOST_CHARACTERS = 60, 80, 700
+GOAL_WORDS, PAIRED_WORDS, ACTION_WORDS = 22, 14, 36
 ACTION_CHARACTERS, LINE_CHARACTERS = 200, 400
-WEB_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 INSTRUCTIONS = """Write a recap for someone returning to this coding session, in the language that they write in.
 Give the overall goal, what is finished and what blocks the rest, in 40 to 60 words and never more than 80.
 Open caveats, such as untested or undeployed work, matter more than identifiers and timings.
@@ -40,24 +39,16 @@ def extractive(exchanges: list[Exchange]) -> Recap:
     """It adds no words of its own, and so is in the user's language."""
     exchanges, _ = window.fit(exchanges, ROOM)
     answered = [exchange for exchange in exchanges if exchange.replies]
-    pending = "" if exchanges[-1].replies else " ".join(_sentences(exchanges[-1].request)) or exchanges[-1].request
+    report = closing_words([reply for exchange in answered[-2:] for reply in exchange.replies])
+    action = _next_action(report) if exchanges[-1].replies else _opening(exchanges[-1].request, ACTION_WORDS)
     goal = _goal(answered or exchanges)
-    report = _report(answered)
-    asked = [sentence for sentence in report[-2:] if sentence.endswith(("?", "？"))]
-    steps = [sentence for sentence in report if cues.NEXT_STEP.search(sentence.lower())]
-    action = pending or next(reversed(asked or steps), "")
-    told = [_clipped(s, SENTENCE_WORDS) for s in report if s != action and not s.endswith(("?", "？"))]
-    caveats = [sentence for sentence in told[1:] if cues.CAVEATS.search(sentence.lower())]
-    chosen: list[str] = []
-    for sentence in dict.fromkeys([*told[:1], *caveats[:2], *told[1:]]):
-        draft = " ".join([goal, *chosen])
-        if _words(draft) >= AIM_WORDS and sentence not in caveats[:2]:
-            break
-        most = MOST_WORDS if sentence in caveats or not chosen else 60
-        if _words(f"{draft} {sentence}") < most and len(f"{draft} → {sentence}") <= MOST_CHARACTERS:
-            chosen.append(sentence)
-    summary = " ".join([goal, *(sentence for sentence in dict.fromkeys(told) if sentence in chosen)])
-    return Recap(summary, shortened(plain_line(action), ACTION_CHARACTERS) or None)
+
+    def fits(draft: str, is_vital: bool) -> bool:
+        summary = f"{goal} {draft}"
+        return count_words(summary) <= (MOST_WORDS if is_vital else AIM_WORDS) and len(summary) <= MOST_CHARACTERS
+
+    progress = condensed([said for said in report if said.text != action and not cues.ASKS.search(said.text)], fits)
+    return Recap(f"{goal} {progress}".strip(), shortened(action, ACTION_CHARACTERS) or None)
 
 
 def by_llm(exchanges: list[Exchange], command: str, seconds: float) -> Recap:
@@ -74,71 +65,43 @@ def by_llm(exchanges: list[Exchange], command: str, seconds: float) -> Recap:
     return Recap(summary, action or None)
 
 
+def _next_action(report: list[Said]) -> str:
+    """A question that was left open, or else the last step that was proposed."""
+    asked = [said.text for said in report[-3:] if cues.ASKS.search(said.text)]
+    steps = [said.text for said in report if cues.NEXT_STEP.search(said.text.lower()) and said.rank < Rank.LEAD]
+    return next((text for text in reversed(asked or steps) if not text.endswith(COLONS)), "")
+
+
 def _goal(exchanges: list[Exchange]) -> str:
-    """The request that says most about what the session has lately been doing; "yes, go on" says nothing."""
+    """The request that says most about what the session has lately been doing; "yes, go on" says nothing.
+
+    If the last reply answers another question, that follows, as the answer would make no sense without it.
+    """
     lately = vocabulary(" ".join(reply[:4000] for exchange in exchanges[-3:] for reply in exchange.replies[-3:]))
+    openings = [_opening(exchange.request, GOAL_WORDS) for exchange in exchanges]
 
     def worth(number: int) -> float:
-        words = vocabulary(_opening(exchanges[number].request))
+        words, request = vocabulary(openings[number]), exchanges[number].request
         return (
             (min(len(words & lately), 6) + min(len(words), 6) / 2)
-            * (0.5 if len(exchanges[number].request) > 600 or "```" in exchanges[number].request else 1)  # pasted
-            * 0.88 ** (len(exchanges) - number)
+            * (0.5 if len(request) > 600 or "```" in request else 1)  # pasted
+            * 0.92 ** (len(exchanges) - number)
             * (1.2 if number == 0 else 1)
         )
 
-    return f"“{_opening(exchanges[max(range(len(exchanges)), key=worth)].request)}”"
+    best = max(range(len(exchanges)), key=worth)
+    if openings[best] != openings[-1] and cues.ASKS.search(openings[-1]):
+        return " … ".join(f"“{_opening(exchanges[number].request, PAIRED_WORDS)}”" for number in (best, -1))
+    return f"“{openings[best]}”"
 
 
-def _opening(request: str) -> str:
+def _opening(request: str, most_words: int) -> str:
+    """A request's first sentences. Where it has a title, that says it best."""
+    outline = [line for line in lines(WEB_LINK.sub(r"\1", request[:4000])) if line[0] != "code"]
+    titles = [said[0][:-1] for form, _, said in outline[:2] if form == "heading" and count_words(said[0]) > 3]
     text = ""
-    for sentence in _sentences(request[:4000], with_headings=True) or [plain_line(request[:4000])]:
-        if _words(text) >= 8 and _words(f"{text} {sentence}") > GOAL_WORDS:
+    for sentence in titles[:1] or [sentence for *_, said in outline for sentence in said]:
+        if count_words(text) >= 8 and count_words(f"{text} {sentence}") > most_words:
             break
         text = f"{text} {sentence}".strip()
-    return _clipped(text, GOAL_WORDS)
-
-
-def _report(answered: list[Exchange]) -> list[str]:
-    """The sentences of the last reply. If that says little, those of the replies before it come first."""
-    report: list[str] = []
-    for reply in [reply for exchange in answered[-2:] for reply in exchange.replies][::-1][:6]:
-        said = [
-            s for s in _sentences(reply[:8000]) if not cues.NARRATES.search(s.lower()) and (_words(s) > 2 or not report)
-        ]
-        report = [s for s in said if not (report and s.endswith(("?", "？")))] + report
-        if _words(" ".join(report)) >= 15:
-            break
-    return [s for s in report if _words(s) > 2] or report
-
-
-def _sentences(text: str, *, with_headings: bool = False) -> list[str]:
-    """Prose as sentences that can run on in one paragraph. A list joins the line that introduces it."""
-    found: list[str] = []
-    in_list = False
-    for start, end, _, marked in sentences(text):
-        sentence = WEB_LINK.sub(r"\1", plain_line(text[start:end]))
-        is_heading = marked.startswith("#")
-        if marked == "```" or sentence.startswith(("|", "<", "::", "---")) or (is_heading and not with_headings):
-            continue
-        is_item = bool(marked) and not is_heading
-        if found and found[-1].endswith((":", "：")):
-            lead = found.pop()
-            sentence = f"{lead} {sentence}" if is_item else sentence
-        elif is_item and in_list and _words(f"{found[-1]} {sentence}") <= SENTENCE_WORDS and sentence[-1:] not in "?？":
-            sentence = f"{found.pop().rstrip('.')}; {sentence}"
-        if sentence:
-            found.append(sentence.rstrip(",;") + ("" if sentence[-1] in ".!?。！？…:：" else "."))
-            in_list = is_item
-    return [s.rstrip(":：") + "." if s.endswith((":", "：")) else s for s in found]
-
-
-def _words(text: str) -> int:
-    """In scripts without spaces, a word is about two characters of three bytes."""
-    return max(len(text.split()), (size(text) - len(text)) // 4)
-
-
-def _clipped(text: str, words: int) -> str:
-    kept = " ".join(text.split()[:words])
-    limit = 2 * words if _words(kept) > words else 9 * words
-    return shortened(kept if kept == text else kept.rstrip(",;:") + "…", limit)
+    return clipped(text.removeprefix(BULLET) or plain_line(request[:4000]), most_words)

@@ -8,16 +8,21 @@ from sessionsearch.recovery.resume import ResumePrompt
 def for_anthropic(prompt: ResumePrompt) -> dict[str, Any]:
     """`system` and `messages` for the Messages API."""
     system, *content = _blocks(prompt, "text", {"cache_control": {"type": "ephemeral"}})
-    return {"system": [system], "messages": [{"role": "user", "content": content}]}
+    return {"system": [system], "messages": _user_message(content)}
 
 
 def for_openai(prompt: ResumePrompt) -> dict[str, Any]:
     """`input` and `prompt_cache_key` for the Responses API."""
     developer, *content = _blocks(prompt, "input_text", {"prompt_cache_breakpoint": {"mode": "explicit"}})
     return {
-        "input": [{"role": "developer", "content": [developer]}, {"role": "user", "content": content}],
+        "input": [{"role": "developer", "content": [developer]}, *_user_message(content)],
         "prompt_cache_key": f"sessionsearch-{prompt.prefix_sha256[:16]}",
     }
+
+
+def _user_message(content: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Neither API takes an empty message."""
+    return [{"role": "user", "content": content}] if content else []
 
 
 def _blocks(prompt: ResumePrompt, kind: str, breakpoint: dict[str, Any]) -> list[dict[str, Any]]:

@@ -12,12 +12,12 @@ from sessionsearch.index.projects import project_name
 from sessionsearch.model import Event, Hit, Note
 from sessionsearch.recovery import facts, rules
 from sessionsearch.recovery.budget import Budget
-from sessionsearch.recovery.findings import findings
 from sessionsearch.recovery.history import History, ancestors, live_events
-from sessionsearch.recovery.recover import user_candidates
+from sessionsearch.recovery.recover import gap_analysis
 from sessionsearch.recovery.state import WorkingState
 from sessionsearch.recovery.state_facts import StateFacts
-from sessionsearch.recovery.text import code_span, one_line, size
+from sessionsearch.recovery.statements import RULE, Statement
+from sessionsearch.recovery.text import code_span, one_line, size, vocabulary
 
 PREFIX = """\
 You are taking over work from an earlier coding session. What follows is its record, quoted from the transcript.
@@ -85,9 +85,11 @@ def resume(
     request = (
         budget.quotation(f"\n## The last request [{last.ref}]\n", last.text, "the last request", 0.4) if last else ""
     )
-    user_rules = _rules(said, len(said) - len(events), budget)
+    standing = rules.standing(said)
+    user_rules = _rules(standing, len(said) - len(events), budget)
     note_lines = [note_line(note) for note in notes]
     note_tier = budget.section(f"<{marker.TAG}-notes>\n## The user's notes\n", note_lines, "notes", by=note_lines)
+    request = _earlier_request(standing, last, budget) + request
     task_lines = [f"- {task}\n" for task in state.open_tasks()]
     tasks = budget.section("\n## Open tasks\n", task_lines, "open tasks", 0.3, by=task_lines)
     files = budget.section(
@@ -105,6 +107,8 @@ def resume(
     notice = f"\nLeft out for length: {', '.join(budget.omitted)}.\n" if budget.omitted else ""
     history_tier = after_notes * bool(note_tier) + opening + user_rules + summary + gaps
     state_tier = files + tasks + request + notice + closing
+    told = History([], [], known=note_tier + history_tier + state_tier)
+    passages = [hit for hit in passages if not told.survived(hit.text)]
     passage_tier, left_out = _passage_tier(passages, reserved + max(NOTICE_BYTES - size(notice), 0))
     return _prompt(
         thread.session_id, [prefix, note_tier, history_tier, state_tier, passage_tier], budget.omitted + left_out
@@ -136,14 +140,23 @@ def _inherited(index: Index, thread: Thread) -> list[Event]:
     ]
 
 
-def _rules(said: list[Event], inherited: int, budget: Budget) -> str:
+def _earlier_request(standing: list[Statement], last: Event | None, budget: Budget) -> str:
+    """If the last request says no more than "go on", what still stands of the nearest one that does."""
+    asked = [statement for statement in standing if statement.strength < RULE]
+    if not asked or not last or asked[-1].event is last or len(vocabulary(last.text)) > 3:
+        return ""
+    event = asked[-1].event
+    text = " ".join(statement.text for statement in asked if statement.event is event)
+    return budget.quotation(f"\n## An earlier request [{event.ref}]\n", text, "an earlier request", 0.1)
+
+
+def _rules(standing: list[Statement], inherited: int, budget: Budget) -> str:
     """Rules come before all else. Weaker wishes from ancestors get a little room too, as no gap analysis has them."""
-    standing = rules.standing(said)
     lines = {s.text: f"- {s.text} [{s.event.ref}]\n" for s in standing}
     ranked = rules.strongest_first(standing)
     heading = "\n## The user's rules, oldest first\n"
-    taken = budget.lines(heading, [lines[s.text] for s in ranked if s.strength >= rules.RULE], "rules")
-    wishes = [lines[s.text] for s in ranked if s.strength < rules.RULE and s.position < inherited and s.strength > 0]
+    taken = budget.lines(heading, [lines[s.text] for s in ranked if s.strength >= RULE], "rules")
+    wishes = [lines[s.text] for s in ranked if s.strength < RULE and s.position < inherited and s.strength > 0]
     wish_heading = "\n## What the user asked in the sessions before that\n"
     wished = budget.lines(wish_heading, wishes, "earlier requests", WISH_SHARE)
     return "".join(
@@ -154,13 +167,11 @@ def _rules(said: list[Event], inherited: int, budget: Budget) -> str:
 
 
 def _gaps(history: History, state: WorkingState, budget: Budget) -> str:
-    room, found = min(budget.room, GAP_BYTES), StateFacts(history, state)
-    candidates = [*user_candidates(history, rules.standing(history.events), room), *found.of_git()]
-    candidates += [*found.of_commands(), *findings(history)]
-    chosen = facts.choose(candidates, room)
-    if len(chosen) < len({candidate.text for candidate in candidates}):
-        budget.omitted.append("lesser findings" if chosen else "the findings")
-    return facts.render(facts.as_facts(chosen))
+    found = StateFacts(history, state)
+    chosen = gap_analysis(history, min(budget.room, GAP_BYTES), [*found.of_git(), *found.of_commands()])
+    if not chosen.is_complete:
+        budget.omitted.append("lesser findings" if chosen.facts else "the findings")
+    return facts.render(chosen.facts)
 
 
 def _passage_tier(passages: Sequence[Hit], room: int) -> tuple[str, list[str]]:

@@ -1,5 +1,6 @@
 """The working state, replayed from tool calls and their outcomes."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ from sessionsearch.recovery.text import one_line, shortened
 
 COMMIT = re.compile(r"^\[(\S+)(?: \(root-commit\))? [0-9a-f]{7,40}\] .+", re.MULTILINE)
 BRANCH = re.compile(r"^(?:Switched to (?:a new )?branch '(.+)'|On branch (\S+)$|## (\S+?)\.\.\.\S)", re.MULTILINE)
+RESET = re.compile(r"\bgit reset (?:--\w+ )?HEAD[~^]([1-9])?(?= *(?:$|[&;]))")
 OUTPUT_CHARACTERS = 3000
+RECENT_RUNS = 600
 DONE = ("completed", "deleted", "cancelled", "done")
 
 
@@ -28,7 +31,8 @@ class WorkingState:
         self.steps: dict[str, Step] = {}
         self.steps_position = 0
         self.branch = ("", 0)
-        self.runs: dict[str, Run] = {}
+        self._runs: dict[str, Run] = {}
+        self._edits: list[tuple[int, str]] = []
         self._replay()
 
     def _replay(self) -> None:
@@ -51,11 +55,12 @@ class WorkingState:
                 path = path.replace("\\", "/").removeprefix(self.worktree)
                 self.files.pop(path, None)
                 self.files[path] = position
+                self._edits.append((position, path))
         if call.command or "pull_request" in call.tool:
             key = call.call or call.ref
-            earlier = self.runs.pop(key, None) or Run("", None, "", call, position)
+            earlier = self._runs.pop(key, None) or Run("", None, "", call, position)
             output = _ends(f"{earlier.output}\n{result.text}")
-            self.runs[key] = Run(call.command, earlier.ok if result.ok is None else result.ok, output, call, position)
+            self._runs[key] = Run(call.command, earlier.ok if result.ok is None else result.ok, output, call, position)
             if "git " in call.command and (named := [*BRANCH.finditer(output), *COMMIT.finditer(output)]):
                 last = max(named, key=re.Match.start)
                 self.branch = last[last.lastindex or 0], position
@@ -67,6 +72,26 @@ class WorkingState:
             old = self.steps.get(step.id or step.text, step)
             self.steps[step.id or step.text] = Step(step.text or old.text, step.status or old.status)
         self.steps_position = position
+
+    def runs(self) -> list[Run]:
+        return list(self._runs.values())[-RECENT_RUNS:]
+
+    def edited_between(self, start: int, end: float = math.inf) -> list[str]:
+        return list(dict.fromkeys(path for position, path in self._edits if start < position < end))
+
+    def commits(self) -> list[tuple[str, int]]:
+        """Git's line for each commit that was not amended or reset since, with its position."""
+        found: list[tuple[str, int]] = []
+        for run in self.runs():
+            if "git " not in run.command:
+                continue
+            made = [(match[0], run.position) for match in COMMIT.finditer(run.output)]
+            if reset := run.ok and RESET.search(run.command):
+                del found[-int(reset[1] or 1) :]
+            elif made and "--amend" in run.command:
+                del found[-1:]
+            found += made
+        return found
 
     def open_tasks(self) -> list[str]:
         return [

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sessionsearch import marker
-from sessionsearch.index.words import spaced
+from sessionsearch.index.words import UNSPACED, spaced
 from sessionsearch.stopwords import STOPWORDS
 
 WORD = re.compile(r"[^\W_]+")
 LINE = re.compile(r"^[ \t]*(?:(```|~~~).*|(#{1,6} |[-*+•] |\d{1,2}[.)] |>)?[ \t]*(\S.*))", re.MULTILINE)
-SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][*_\"”)]{0,3}(?=\s)|[。！？]|`[^`]{1,200}`")
+SENTENCE_END = re.compile(
+    r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<![#*] \d\.)(?<!\*\d\.)"
+    r"[*_\"”)]{0,3}(?=\s)|[。！？]|`[^`]{1,200}`"
+)
 LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,500}\)")
+BOLD = re.compile(r"(`[^`]*`)|(?<![\w/*])\*\*(?![\s/*])|(?<![\s/*])\*\*(?![/*])")
+SPECIFIC = re.compile(r"`|\d|\w[._/]\w|[a-z][A-Z]")
+"""Code, a number, a path or an identifier."""
 CUT_MARK = " […] "
+BULLET = "• "
+FULL_STOPS = tuple(".!?。！？")
+COLONS = (":", "：")
 
 
 class Sentence(NamedTuple):
@@ -54,7 +63,8 @@ def one_line(text: str) -> str:
 
 def plain_line(text: str) -> str:
     """`one_line`, without bold marks or the targets of links to local files."""
-    return one_line(LINK.sub(r"\1", text).replace("**", ""))
+    text = LINK.sub(r"\1", text) if "](" in text else text
+    return one_line(BOLD.sub(r"\1", text) if "**" in text else text)
 
 
 def code_span(text: str) -> str:
@@ -84,3 +94,14 @@ def shortened(text: str, characters: int) -> str:
         return text
     space = text.rfind(" ", characters // 2, characters)
     return text[: space if space > 0 else characters - 1].rstrip(",;: ") + "…"
+
+
+def count_words(text: str) -> int:
+    """In scripts without spaces, a word is about two characters."""
+    return max(len(text.split()), sum(map(len, UNSPACED.findall(text))) // 2 if not text.isascii() else 0)
+
+
+def clipped(text: str, words: int) -> str:
+    kept = " ".join(text.split()[:words])
+    limit = 2 * words if count_words(kept) > words else 9 * words
+    return shortened(kept if kept == text else kept.rstrip(",;:") + "…", limit)

@@ -1,0 +1,120 @@
+"""The user's messages as statements, each rated by how much it reads like a standing rule."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sessionsearch.model import Event
+from sessionsearch.recovery import cues
+from sessionsearch.recovery.text import COLONS, FULL_STOPS, SPECIFIC, Sentence, one_line, sentences, size, vocabulary
+
+RULE = 3.0
+PREFERENCE = 1.5
+ASIDE = -1.0
+"""Too short to quote, like "Commit it.", but able to lift a rule."""
+TYPED_CHARACTERS = 1500
+"""A longer message is mostly pasted or generated."""
+MOST_SENTENCES = 400
+"""Taken from each end of one message."""
+LONGEST_ACKNOWLEDGEMENT = 160
+NOT_TYPED = re.compile(
+    r"^\W*(?:\d\d:\d\d|\d{4}-\d\d|at |error\b|warn|\w+error\b)|[{}|;]$|^//|^\"\w+\": |^[$|❯⏺│=\[{<]|\t| {3}"
+)
+
+
+class Statement(NamedTuple):
+    """A sentence, with any others that it cannot do without."""
+
+    text: str
+    event: Event
+    position: int
+    part: int
+    strength: float
+    is_item: bool
+
+
+def statements(events: Sequence[Event]) -> Iterator[Statement]:
+    for position, event in enumerate(events):
+        if event.kind == "user":
+            yield from _of_message(event, position, _emphasis(events, position))
+
+
+def is_question(text: str) -> bool:
+    return bool(cues.ASKS.search(text[-12:]))
+
+
+def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statement]:
+    is_typed = len(event.text) <= TYPED_CHARACTERS
+    found = list(sentences(event.text))
+    found = list(_whole(event, found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:]))
+    rule_at = None
+    for part, (start, end, line, marked) in enumerate(found):
+        raw = event.text[start:end]
+        if marked in ("```", ">") or len(raw) > TYPED_CHARACTERS:
+            continue
+        lowered = raw.lower()
+        strength = _wording(lowered)
+        if (marked.startswith("#") or NOT_TYPED.search(lowered)) and not (is_typed and strength == RULE):
+            continue
+        if strength == PREFERENCE and rule_at == (line, part - 1):  # "Never do that. Use this."
+            strength = RULE
+        rule_at = (line, part) if strength == RULE else None
+        if not strength and len(vocabulary(raw)) < 3 - bool(SPECIFIC.search(raw)):
+            strength = ASIDE
+        elif is_question(lowered):
+            strength = min(strength, PREFERENCE) / 3
+        else:
+            at_edge = part < 2 or part >= len(found) - 2
+            strength = (strength + emphasis * is_typed) * (1 if is_typed or at_edge else 0.6)
+        is_item = marked[:1] not in ("", "#") and (part == 0 or found[part - 1].line != line)
+        yield Statement(one_line(raw), event, position, part, strength, is_item)
+
+
+def _wording(lowered: str) -> float:
+    if cues.PROHIBITS.search(lowered) or cues.REQUIRES.search(lowered):
+        return RULE
+    return PREFERENCE if cues.PREFERS.search(lowered) or cues.CORRECTS.search(lowered) else 0.0
+
+
+def _emphasis(events: Sequence[Event], position: int) -> float:
+    """Signs, in any language, that words are meant to bind the agent: they stop it, answer it, or need only a nod."""
+    before = events[position - 1] if position else None
+    interrupts = before and before.kind == "system" and before.text.startswith(("[Request interrupted", "Turn aborted"))
+    after = [event for event in events[position + 1 : position + 5] if event.kind not in ("thinking", "system")]
+    is_acknowledged = (
+        [event.kind for event in after[:2]] in (["assistant"], ["assistant", "user"], ["assistant", "summary"])
+        and size(after[0].text) <= min(LONGEST_ACKNOWLEDGEMENT, size(events[position].text) + 20)
+        and not is_question(after[0].text)
+    )
+    return 1.0 * bool(interrupts or events[position].call or is_acknowledged) + 0.4 * (position < 3)
+
+
+def _whole(event: Event, found: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Sentences, joined wherever one alone would change its meaning."""
+    held: Sentence | None = None
+    lists_rules = False
+    for sentence in found:
+        if held and (
+            (lists_rules and (sentence.line == held.line or sentence.marked[:1] not in ("", "#", "`", ">")))
+            or _continues(event, held, sentence)
+        ):
+            held = held._replace(end=sentence.end, line=sentence.line)
+            continue
+        if held:
+            yield held
+        held, text = sentence, event.text[sentence.start : sentence.end]
+        lists_rules = text.endswith(COLONS) and size(text) < 120 and _wording(text.lower()) == RULE
+    if held:
+        yield held
+
+
+def _continues(event: Event, held: Sentence, sentence: Sentence) -> bool:
+    before, text = event.text[held.start : held.end], event.text[sentence.start : sentence.end]
+    if len(before) > 400 or "```" in (held.marked, sentence.marked):
+        return False
+    if sentence.line == held.line:
+        points_back = cues.POINTS_BACK.search(text.lower()) and _wording(text.lower()) == RULE
+        # An answer means nothing without the question that shares its line.
+        return bool(event.call or cues.QUALIFIES.match(text.lower()) or (points_back and len(vocabulary(text)) < 3))
+    is_next_line = event.text.count("\n", held.end, sentence.start) == 1 and not sentence.marked
+    return is_next_line and text[0].islower() and not before.endswith(FULL_STOPS) and not NOT_TYPED.search(before)
