@@ -20,6 +20,7 @@ else:
 
 OLDEST_SQLITE = (3, 43)
 WAIT_SECONDS = 120.0
+PAGE_BYTES = 16384
 # pysqlite3 gives no error codes, only SQLite's messages.
 SIGNS_OF_DAMAGE = ("malformed", "not a database", "corrupt", "decode to UTF-8")
 SIGNS_OF_NO_WRITING = ("readonly", "unable to open", "disk is full", "disk I/O error")
@@ -31,7 +32,6 @@ class Database:
     application_id: int
     version: int
     schema: str
-    page_size = 4096
     synchronous = "FULL"
 
     def __init__(self, path: Path) -> None:
@@ -85,7 +85,7 @@ class Database:
             self.db.execute("PRAGMA journal_mode = WAL")
 
     def _create(self) -> None:
-        self.db.execute(f"PRAGMA page_size = {self.page_size}")
+        self.db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
         with self.writing():
             if not self.value("PRAGMA user_version"):
                 self.create_tables(self.db)

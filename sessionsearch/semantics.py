@@ -33,10 +33,13 @@ class Semantics:
             self._loaded[name] = embedding.load(name, download)
         return self._loaded[name]
 
+    def is_quick_and_here(self) -> bool:
+        return self.name == embedding.DEFAULT_MODEL and (embedding.table_folder() / "table.npy").exists()
+
     def update(self, model: str | None, progress: Progress) -> int:
         """Fetch the model if need be, switch to it, and embed what is waiting. Returns the number of passages."""
         index = self.store.index
-        is_here = self.name != embedding.DEFAULT_MODEL or (embedding.table_folder() / "table.npy").exists()
+        is_here = self.name != embedding.DEFAULT_MODEL or self.is_quick_and_here()
         if not model and is_here and not index.value("SELECT 1 FROM unembedded"):
             return 0
         from sessionsearch.ingest.embedding import embed_waiting

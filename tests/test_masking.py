@@ -148,7 +148,6 @@ def test_secrets_are_in_no_output_and_nowhere_in_the_index(cli, home):
     assert [path.read_bytes() for path in home.glob("out/**/*.jsonl")] == [claude.data()]
 
 
-@pytest.mark.xfail(strict=True, reason="a parser's folder and branch are saved unmasked")
 def test_secrets_in_folder_and_branch_names_are_not_in_the_index(history, home):
     history.ingest(Claude(cwd=f"/work/{TOKEN}", branch=TOKEN).user("Go").write(home / "a.jsonl"))
     history.close()

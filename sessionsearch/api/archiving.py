@@ -1,6 +1,7 @@
 """Putting transcripts into the store, and getting them back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from sessionsearch.ingest import pipeline
 from sessionsearch.ingest.notes import index_notes
 from sessionsearch.ingest.report import IngestReport
 from sessionsearch.ingest.staleness import drop_stale
+from sessionsearch.model import Progress, no_progress
 from sessionsearch.search.sessions import complete
 
 if TYPE_CHECKING:
@@ -29,17 +31,24 @@ class Archiving(Base):
         store, report = self._store, IngestReport()
         others = self._merge(paths, report) if paths else []
         drop_stale(store)
+
+        def progress(step: str, done: int, total: int) -> None:
+            self._progress(step, done, total)
+            if step == "Indexing" and not model and self._semantics.is_quick_and_here():  # while the workers parse on
+                with suppress(ModelUnavailableError):
+                    report.vectors += self._semantics.update(None, no_progress)
+
         if others or rebuild or not paths:
-            _add(report, self._ingest_files(others, rebuild))
+            _add(report, self._ingest_files(others, rebuild, progress))
         else:
-            pipeline.update_index(store, report, self._progress)
+            pipeline.update_index(store, report, progress)
         index_notes(store)
         if store.archive.remembered("unswept"):  # a `forget` was cut short
             from sessionsearch.forgetting.erasing import sweep
 
             sweep(store, self._progress)
         try:
-            report.vectors = self._semantics.update(model, self._progress)
+            report.vectors += self._semantics.update(model, self._progress)
         except ModelUnavailableError as error:
             report.warnings.append(f"{error}; the archive and keyword search work without it")
         return report
@@ -55,13 +64,13 @@ class Archiving(Base):
                 Merge(self._store, foreign, report).run(self._progress)
         return others
 
-    def _ingest_files(self, paths: list[Path], rebuild: bool) -> IngestReport:
-        report = pipeline.ingest(self._store, paths, rebuild=rebuild, progress=self._progress)
+    def _ingest_files(self, paths: list[Path], rebuild: bool, progress: Progress) -> IngestReport:
+        report = pipeline.ingest(self._store, paths, rebuild=rebuild, progress=progress)
         if self.settings.exclude and (paths or not rebuild):  # some files waited for the folder of their session
             from sessionsearch.ingest.admission import UNDECIDED, undecided
 
             report.files, report.unreadable = 0, []  # the second pass counts these again
-            _add(report, pipeline.ingest(self._store, paths, rebuild=False, progress=self._progress))
+            _add(report, pipeline.ingest(self._store, paths, rebuild=False, progress=progress))
             report.unreadable += [f"{id}: {UNDECIDED}" for id in undecided(self._store.archive)]
         return report
 

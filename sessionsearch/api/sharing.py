@@ -88,6 +88,8 @@ class Sharing(Base):
         """However long it takes: a backup or a deletion must miss nothing."""
         store, report = self._store, IngestReport()
         for _ in range(2 if store.settings.exclude else 1):
-            Capture(store, report).run(store.archive.roots() if self._catches_up else (), self._progress)
+            capture = Capture(store, report)
+            capture.find(store.archive.roots() if self._catches_up else ())
+            capture.run(self._progress)
         drop_stale(store)
         pipeline.update_index(store, report, self._progress)

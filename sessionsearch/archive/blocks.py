@@ -11,6 +11,8 @@ from sessionsearch.database import Database
 from sessionsearch.errors import DamagedError
 
 BLOCK_BYTES = 4 << 20
+# Transcripts repeat themselves at a distance, so the quickest level does nearly as well as 3 if it sees a whole block.
+COMPRESSION = zstandard.ZstdCompressionParameters.from_level(1, window_log=22, hash_log=17, write_checksum=1)
 
 
 class Extent(NamedTuple):
@@ -20,7 +22,7 @@ class Extent(NamedTuple):
 
 
 def compress(data: bytes) -> bytes:
-    return zstandard.ZstdCompressor(level=3, write_checksum=True).compress(data)
+    return zstandard.ZstdCompressor(compression_params=COMPRESSION).compress(data)
 
 
 def store(archive: Database, file: int, data: bytes) -> Extent:

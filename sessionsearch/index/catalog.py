@@ -69,7 +69,6 @@ class Index(Database):
     application_id = 0x53534958  # "SSIX"
     version = schema.VERSION
     schema = schema.SCHEMA
-    page_size = 16384
     synchronous = "NORMAL"  # what a power cut loses is indexed again
 
     def upgrade(self, version: int) -> None:
@@ -110,8 +109,8 @@ class Index(Database):
             (min(first, last), max(first, last), limit, offset),
         )
         for ref, key, call, timestamp, branch, dropped_by, abandoned, details, text in rows:
-            event = bodies.unpack_details(details)
-            event.ref, event.key, event.call, event.text = ids.format_ref(ref), key, call, bodies.unpack_text(text)
+            event = bodies.unpack(details, text)
+            event.ref, event.key, event.call = ids.format_ref(ref), key, call
             event.timestamp, event.branch, event.abandoned = timestamp, branch, bool(abandoned)
             event.dropped_by, event.lost = dropped_by, dropped_by is not None
             yield event

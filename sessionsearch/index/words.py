@@ -2,21 +2,27 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from operator import add
-from string import ascii_letters, digits
+from string import ascii_lowercase, ascii_uppercase, digits
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character is a token, and so is each pair.
 UNSPACED_RANGES = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 )
-UNSPACED = re.compile(f"[{UNSPACED_RANGES}]+")
-# Both start at a capital, which the regex engine finds quickly, and only then look behind.
-HUMP = r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))"
-FROM_FIRST_HUMP = re.compile(f"({HUMP}[A-Za-z0-9]*)")
-BEFORE_HUMP = re.compile(f"(?={HUMP})")
-ALPHANUMERIC = ascii_letters + digits
+UNSPACED = f"[{UNSPACED_RANGES}][{UNSPACED_RANGES}]*"  # unlike `+`, this lets the regex engine skip ahead
+# A text's shape has A for each capital, a for each small letter, 0 for each digit and a space for any other byte.
+SHAPE_OF = dict.fromkeys(ascii_uppercase, "A") | dict.fromkeys(ascii_lowercase, "a") | dict.fromkeys(digits, "0")
+SHAPES = "".join(SHAPE_OF.get(chr(byte), " ") for byte in range(256)).encode()
+HUMP = re.compile(rb"A(?:(?<=[a0].)|(?<=A.)(?=aa))")  # it starts with a literal, which is found quickly
+FROM_FIRST_HUMP = re.compile(HUMP.pattern + rb"[^ ]*")
 LONGEST_IDENTIFIER = 80
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(UNSPACED)  # slow to compile, and most queries do without
 
 
 def spaced(text: str, *, singles: bool = True) -> str:
@@ -26,22 +32,36 @@ def spaced(text: str, *, singles: bool = True) -> str:
         run = match[0]
         return " ".join(["", *map(add, run, run[1:]), *(run if singles or len(run) == 1 else ""), ""])
 
-    return text if text.isascii() else UNSPACED.sub(pairs, unicodedata.normalize("NFC", text))
-
-
-@lru_cache(maxsize=1 << 16)
-def split_identifier(word: str) -> str:
-    """`loadHTTPConfig` as `load HTTP Config`."""
-    return BEFORE_HUMP.sub(" ", word)
+    return text if text.isascii() else _unspaced().sub(pairs, unicodedata.normalize("NFC", text))
 
 
 def identifier_parts(text: str) -> str:
-    pieces = FROM_FIRST_HUMP.split(text)
-    heads = [before[len(before.rstrip(ALPHANUMERIC)) :] for before in pieces[:-1:2]]
-    identifiers = dict.fromkeys(map(add, heads, pieces[1::2]))
-    return " ".join([split_identifier(word) for word in identifiers if len(word) < LONGEST_IDENTIFIER])
+    """`loadHTTPConfig` as `load HTTP Config`, and so for each identifier in the text."""
+    return _identifier_parts(text.encode(errors="replace")).decode()
 
 
-def searchable(text: str) -> str:
+def is_inner_boundary(text: str, position: int) -> bool:
+    """Whether a token starts here, between two letters or digits."""
+    shape = text[position - 1 : position + 3].encode("ascii", "replace").translate(SHAPES)
+    pair = text[position - 1 : position + 1]
+    return bool(HUMP.match(shape, 1) or (not pair.isascii() and _unspaced().search(pair)))
+
+
+def searchable(text: str) -> bytes:
     """The text, followed by the parts of its identifiers: a search finds them whole or by part."""
-    return f"{spaced(text)} {identifier_parts(text)}"
+    data = spaced(text).encode()
+    return data + b" " + _identifier_parts(data)
+
+
+def _identifier_parts(data: bytes) -> bytes:
+    shape = data.translate(SHAPES)
+    found = [data[shape.rfind(b" ", 0, rest.start()) + 1 : rest.end()] for rest in FROM_FIRST_HUMP.finditer(shape)]
+    return (
+        b" ".join([_split(word) for word in dict.fromkeys(found) if len(word) < LONGEST_IDENTIFIER]) if found else b""
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _split(identifier: bytes) -> bytes:
+    cuts = [0, *(hump.start() for hump in HUMP.finditer(identifier.translate(SHAPES))), len(identifier)]
+    return b" ".join([identifier[start:end] for start, end in pairwise(cuts)])

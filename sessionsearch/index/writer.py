@@ -8,11 +8,13 @@ from typing import NamedTuple
 import msgspec
 
 from sessionsearch.database import json_list
-from sessionsearch.index import bodies, ids, marks, passages, words
+from sessionsearch.index import ids, marks
 from sessionsearch.index.catalog import Index, Thread
+from sessionsearch.index.entries import OPENING_CHARACTERS, Entry
 from sessionsearch.model import PROSE, Event, Info
 
 TITLE_CHARACTERS = 100
+IS_PROSE = ids.kind_among("id", PROSE)
 
 
 class Owner(NamedTuple):
@@ -24,32 +26,12 @@ class Owner(NamedTuple):
     """The folder of a thread whose events name none."""
 
 
-class Entry(NamedTuple):
-    """An event, with all that can be worked out before taking the write lock."""
-
-    event: Event
-    fingerprint: int
-    details: bytes
-    stored_text: str | bytes
-    spans: list[tuple[int, int]]
-    documents: list[str]
-
-
-def prepare(session_id: str, events: Iterable[Event]) -> list[Entry]:
-    entries, packer = [], bodies.Packer()
-    for event in events:
-        spans = passages.cut(event.text, event.kind)
-        documents = [words.searchable(event.text[start:end]) for start, end in spans]
-        entries.append(Entry(event, ids.fingerprint(session_id, event), *packer.pack(event), spans, documents))
-    return entries
-
-
 class Writer:
     """Writes inside the caller's transaction. Nothing can be found until `write_words` has run."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.documents: list[tuple[int, str]] = []
+        self.documents: list[tuple[int, bytes]] = []
 
     def add(self, owner: Owner, entries: Sequence[Entry], infos: Iterable[Info] = ()) -> int:
         """Add the entries that the index lacks, and return how many those were."""
@@ -80,12 +62,8 @@ class Writer:
         return sum(map(len, by_subagent.values()))
 
     def write_words(self) -> None:
-        """One statement, during which SQLite lets other Python threads run."""
-        self.documents.sort()
-        self.index.db.execute(
-            "INSERT INTO words (rowid, text) SELECT key, value FROM json_each(?)",
-            (msgspec.json.encode(dict(self.documents)).decode(),),
-        )
+        self.documents.sort()  # FTS5 starts a segment whenever an id is lower than the last
+        self.index.db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", self.documents)
 
     def _thread(self, owner: Owner) -> Thread:
         found = self.index.threads("session_id = ? AND subagent = ?", owner.session_id, owner.subagent)
@@ -100,27 +78,31 @@ class Writer:
 
     def _append(self, thread: Thread, entries: list[Entry]) -> None:
         events, texts, spans = [], [], []
-        for event, fingerprint, details, stored_text, event_spans, documents in entries:
-            row = ids.row_id(thread.id, thread.length, event.kind)
-            thread.length += len(event_spans) or 1
-            events.append((row, fingerprint, event.key, event.call, event.timestamp, event.branch, event.abandoned))
-            texts.append((row, details, stored_text))
-            for number, (start, end) in enumerate(event_spans):
-                passage = row + (number << ids.POSITION_SHIFT)
+        for entry in entries:
+            event = entry.event
+            row = passage = ids.row_id(thread.id, thread.length, event.kind)
+            thread.length += len(entry.spans) or 1
+            events.append(
+                (row, entry.fingerprint, event.key, event.call, event.timestamp, event.branch, int(event.abandoned))
+            )
+            texts.append((row, entry.details, entry.stored_text))
+            for (start, end), document in zip(entry.spans, entry.documents, strict=True):
                 spans.append((passage, row, start, end))
-                self.documents.append((passage, documents[number]))
+                self.documents.append((passage, document))
+                passage += 1 << ids.POSITION_SHIFT
             _count(thread, event)
         db = self.index.db
         db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", events)
         db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", texts)
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", spans)
-        db.executemany(
-            "INSERT INTO unembedded VALUES (?)", [span[:1] for span in spans if ids.kind_of(span[0]) in PROSE]
+        db.execute(
+            f"INSERT INTO unembedded SELECT id FROM passages WHERE id BETWEEN ? AND ? AND {IS_PROSE}",
+            (events[0][0], ids.rows_of(thread.id)[1]),
         )
         paths = {path.replace("\\", "/") for entry in entries for path in entry.event.files}
         db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", [(thread.id, path) for path in paths])
-        for (row, *_), entry in zip(events, entries, strict=True):
-            marks.apply(self.index, thread, row, entry.event)
+        for values, entry in zip(events, entries, strict=True):
+            marks.apply(self.index, thread, values[0], entry.event)
 
 
 def _count(thread: Thread, event: Event) -> None:
@@ -138,7 +120,7 @@ def _count(thread: Thread, event: Event) -> None:
 
 def _learn(thread: Thread, info: Info) -> None:
     if info.title and info.title_rank >= thread.title_rank:
-        title = " ".join(info.title[: 10 * TITLE_CHARACTERS].split())
+        title = " ".join(info.title[:OPENING_CHARACTERS].split())
         thread.title = title if len(title) <= TITLE_CHARACTERS else title[: TITLE_CHARACTERS - 1] + "…"
         thread.title_rank = info.title_rank
     if info.remote and not thread.remote:

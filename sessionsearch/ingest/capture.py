@@ -44,9 +44,13 @@ class Capture:
         self.waiting: list[Task] = []
         self.unsettled: set[str] = set()
 
-    def run(self, roots: Iterable[Path], progress: Progress) -> None:
+    def find(self, roots: Iterable[Path]) -> int:
+        """Note the files that changed, and return by about how many bytes they grew."""
         self.known = self.archive.sources()
         self.waiting = self._changed(roots)
+        return sum(task.size - self.known.get(task.source, (0,))[0] for task in self.waiting)
+
+    def run(self, progress: Progress) -> None:
         total, done = sum(task.size for task in self.waiting), 0
         while self.waiting and self._in_time():
             with self.archive.writing():

@@ -12,8 +12,9 @@ def index_notes(store: Store) -> None:
     listing = " ".join(note.id for note in notes)
     if (index.remembered("notes") or "") == listing:
         return
+    from sessionsearch.index.entries import prepare
     from sessionsearch.index.removal import remove_event
-    from sessionsearch.index.writer import Owner, Writer, prepare
+    from sessionsearch.index.writer import Owner, Writer
     from sessionsearch.masking import clean
 
     with index.writing():

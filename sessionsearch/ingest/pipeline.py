@@ -8,6 +8,7 @@ from pathlib import Path
 from sessionsearch.errors import BusyError, DamagedError, SessionSearchError
 from sessionsearch.ingest.capture import Capture
 from sessionsearch.ingest.report import IngestReport
+from sessionsearch.ingest.workers import Workers
 from sessionsearch.model import Progress, no_progress
 from sessionsearch.store import Store
 
@@ -18,24 +19,26 @@ def ingest(store: Store, paths: Sequence[Path], *, rebuild: bool, progress: Prog
     if missing := [path for path in paths if not path.exists()]:
         raise SessionSearchError(f"{missing[0]}: no such file or folder")
     index = store.index  # first, so that a newer one is refused with nothing touched
-    if paths or not rebuild:
-        roots = [path.resolve() for path in paths] or _agent_roots()
-        known = store.archive.roots()
-        for root in set(roots).difference(known):
-            store.archive.add_root(root)
-        capture = Capture(store, report)
-        capture.name_everything = bool(paths)
-        capture.run(roots if paths else [*roots, *known], progress)
-    try:
-        if rebuild:
-            index.clear()
-        update_index(store, report, progress)
-    except DamagedError as error:
-        if error.path != store.home / "index.db":
-            raise
-        report.warnings.append(f"{error}; it was rebuilt")
-        store.discard_index()
-        update_index(store, report, progress)
+    with Workers() as workers:
+        if paths or not rebuild:
+            roots = [path.resolve() for path in paths] or _agent_roots()
+            known = store.archive.roots()
+            for root in set(roots).difference(known):
+                store.archive.add_root(root)
+            capture = Capture(store, report)
+            capture.name_everything = bool(paths)
+            workers.start(capture.find(roots if paths else [*roots, *known]))
+            capture.run(progress)
+        try:
+            if rebuild:
+                index.clear()
+            _update_index(store, report, progress, None, workers)
+        except DamagedError as error:
+            if error.path != store.home / "index.db":
+                raise
+            report.warnings.append(f"{error}; it was rebuilt")
+            store.discard_index()
+            update_index(store, report, progress)
     return report
 
 
@@ -44,7 +47,9 @@ def catch_up(store: Store, roots: Sequence[Path], seconds: float, progress: Prog
     report, deadline = IngestReport(), time.monotonic() + seconds
     try:
         with store.archive.impatient():
-            Capture(store, report, deadline).run(roots, no_progress)
+            capture = Capture(store, report, deadline)
+            capture.find(roots)
+            capture.run(no_progress)
     except BusyError:
         report.complete = False
     try:
@@ -57,12 +62,19 @@ def catch_up(store: Store, roots: Sequence[Path], seconds: float, progress: Prog
 
 
 def update_index(store: Store, report: IngestReport, progress: Progress, deadline: float | None = None) -> None:
-    # A pass is repeated for what another writer took over and left unfinished, but not for bytes that came later.
+    with Workers() as workers:
+        _update_index(store, report, progress, deadline, workers)
+
+
+def _update_index(
+    store: Store, report: IngestReport, progress: Progress, deadline: float | None, workers: Workers
+) -> None:
+    # A pass is repeated for what another writer or a worker left unfinished, but not for bytes that came later.
     wanted = store.archive.sizes()
     while behind := _behind(store, wanted):
         from sessionsearch.ingest.indexing import Indexing
 
-        Indexing(store, report, deadline).run(behind, progress)
+        Indexing(store, report, deadline, workers).run(behind, progress)
         if deadline is not None:
             report.complete &= not _behind(store, wanted)
             break

@@ -11,7 +11,7 @@ import zstandard
 from sessionsearch.archive import Archive, Version
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest import lines
-from sessionsearch.ingest.screening import Screen
+from sessionsearch.ingest.screening import Screen, label
 from sessionsearch.model import Event, Info
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Inherited, Parser, Unknown
@@ -37,7 +37,6 @@ class Piece(NamedTuple):
     start: Bookmark
     end: Bookmark
     state: bytes
-    events: list[Event]
     infos: list[Info]
     warnings: list[str]
 
@@ -61,7 +60,7 @@ class Reading:
         self.unknown: Counter[str] = Counter()
         self.inherited_from = [version.file]
 
-    def pieces(self, piece_bytes: int) -> Iterator[Piece]:
+    def pieces(self, piece_bytes: int) -> Iterator[tuple[Piece, list[Event]]]:
         faults = []
         try:
             if self.parser and self.parser.form == "lines":
@@ -80,7 +79,7 @@ class Reading:
             position -= len(skipped)
         return source
 
-    def _read_lines(self, parser: Parser, piece_bytes: int) -> Iterator[Piece]:
+    def _read_lines(self, parser: Parser, piece_bytes: int) -> Iterator[tuple[Piece, list[Event]]]:
         for line, size in lines.read_lines(self._open(self.version, self.position)):
             is_blank = line is not None and line.isspace()
             records = decode_all(line) if line and not is_blank else []
@@ -136,7 +135,7 @@ class Reading:
             for record in decode_all(line or b""):
                 self._feed(parser, record)
 
-    def _piece(self, size: int, warnings: list[str]) -> Piece:
+    def _piece(self, size: int, warnings: list[str]) -> tuple[Piece, list[Event]]:
         if self.bad:
             warnings.append(
                 f"{len(self.bad)} unreadable line(s), the first at line {self.bad[0]}; archived, not indexed"
@@ -144,7 +143,9 @@ class Reading:
         if self.unknown:
             warnings.append(f"records of unknown type {', '.join(map(ascii, self.unknown))}; archived, not indexed")
         end = Bookmark(size, self.position, self.line, self.start.bad_lines + len(self.bad))
+        if self.parser:
+            self.parser.cwd, self.parser.branch = label(self.parser.cwd), label(self.parser.branch)
         state = zstandard.compress(msgspec.msgpack.encode((self.parser, self.screen)), 1)
-        piece = Piece(self.version, self.start, end, state, self.events, self.infos, warnings)
+        piece, events = Piece(self.version, self.start, end, state, self.infos, warnings), self.events
         self.start, self.events, self.infos, self.bad, self.unknown = end, [], [], [], Counter()
-        return piece
+        return piece, events

@@ -44,9 +44,9 @@ class Screen(Struct, omit_defaults=True):
             return
         item.text = "" if item.kind == "tool_result" and item.call in self.mixed_calls else clean(text)
         item.command = item.command and clean(item.command)
-        item.branch, item.cwd, item.tool = _label(item.branch), _label(item.cwd), _label(item.tool)
-        item.files = item.files and tuple(map(_label, item.files))
-        item.steps = item.steps and tuple(Step(clean(step.text), _label(step.status), step.id) for step in item.steps)
+        item.branch, item.cwd, item.tool = label(item.branch), label(item.cwd), label(item.tool)
+        item.files = item.files and tuple(map(label, item.files))
+        item.steps = item.steps and tuple(Step(clean(step.text), label(step.status), step.id) for step in item.steps)
         yield item
 
     def _is_own(self, event: Event) -> bool:
@@ -80,5 +80,6 @@ def _masked(title: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _label(text: str) -> str:
+def label(text: str) -> str:
+    """A name that many events repeat, masked and on one line."""
     return clean(text).replace("\n", " ")

@@ -129,4 +129,4 @@ def is_boundary(text: str, position: int) -> bool:
     pair = text[position - 1 : position + 1] if position else ""
     if len(pair) < 2 or not pair.isalnum():
         return True
-    return bool(words.BEFORE_HUMP.match(text, position) or words.UNSPACED.search(pair))
+    return words.is_inner_boundary(text, position)
