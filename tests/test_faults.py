@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from transcripts import Claude, Codex
-from workloads import contents, start
+from workloads import contents, padded, start
 
 from sessionsearch import SessionSearch
 
@@ -29,13 +29,13 @@ def state(store):
 
 @pytest.fixture
 def clean(home):
-    """The state of a store that took in a few megabytes undisturbed."""
+    """The state of a store that took in, undisturbed, enough to start workers."""
     noise = random.Random(1)
     for number in range(8):
         session = (Claude, Codex)[number % 2]()
         for step in range(120):
             session.user(f"Run step {step} of build {number}").run("make", noise.randbytes(1500).hex(" ", 4))
-        session.compact().write()
+        padded(session, 2 << 20).compact().write()
     return state(home / "clean")
 
 

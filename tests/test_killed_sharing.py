@@ -25,7 +25,7 @@ OPERATIONS = {
 SCRIPT = """
 import sessionsearch.forgetting.erasing, sessionsearch.index.vectors, sessionsearch.ingest.indexing
 import sessionsearch.ingest.merging, sessionsearch.ingest.embedding
-sessionsearch.ingest.merging.TRANSACTION_BYTES = sessionsearch.ingest.indexing.BATCH_BYTES = 50_000
+sessionsearch.ingest.merging.TRANSACTION_BYTES = sessionsearch.ingest.indexing.LARGEST_BATCH = 50_000
 history = sessionsearch.SessionSearch({home!r})
 print(flush=True)
 {operation}

@@ -117,6 +117,14 @@ def test_masking_is_idempotent(pieces):
     assert clean(once) == once
 
 
+@pytest.mark.parametrize(
+    "unit", [BEGIN, f"{BEGIN}\n{BODY} ", END, "password=", "token: $A ", "curl ", "mysql ", "://a:", "\x1b]", "eyJ" * 4]
+)
+def test_hostile_text_is_masked_in_linear_time(unit):
+    """In quadratic time, a megabyte of any of these would take many minutes."""
+    assert clean(unit * (1_000_000 // len(unit)) + f"\n\n{TOKEN}").endswith("\n[REDACTED]")
+
+
 def everything_in(index):
     """Every value in a database, decompressed."""
     with closing(sqlite3.connect(index)) as db:

@@ -27,6 +27,13 @@ def busy_codex():
     return session.user("Use tabs").notify("thread_rolled_back", num_turns=1).user("Use spaces").compact().user("Ship")
 
 
+def padded(session, size):
+    """With so many more bytes in records that are archived, and not indexed."""
+    for _ in range(size >> 16):
+        session.add(type="cost-state" if isinstance(session, Claude) else "world_state", filler="x" * (1 << 16))
+    return session
+
+
 def rewrite(path, data):
     """Write a file, with a modification time that is new however coarse the file system's clock is."""
     path.parent.mkdir(parents=True, exist_ok=True)
