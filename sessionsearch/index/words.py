@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from operator import add
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -11,18 +11,15 @@ from string import ascii_lowercase, ascii_uppercase, digits
 UNSPACED_RANGES = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 )
-UNSPACED = f"[{UNSPACED_RANGES}][{UNSPACED_RANGES}]*"  # unlike `+`, this lets the regex engine skip ahead
+UNSPACED = re.compile(f"[{UNSPACED_RANGES}]+")
+# Most text beyond ASCII has only accents, dashes and arrows, which its UTF-8 shows far sooner than a search.
+STARTS_NO_UNSPACED = bytes([*range(0xE0), 0xE2])
 # A text's shape has A for each capital, a for each small letter, 0 for each digit and a space for any other byte.
 SHAPE_OF = dict.fromkeys(ascii_uppercase, "A") | dict.fromkeys(ascii_lowercase, "a") | dict.fromkeys(digits, "0")
 SHAPES = "".join(SHAPE_OF.get(chr(byte), " ") for byte in range(256)).encode()
 HUMP = re.compile(rb"A(?:(?<=[a0].)|(?<=A.)(?=aa))")  # it starts with a literal, which is found quickly
 FROM_FIRST_HUMP = re.compile(HUMP.pattern + rb"[^ ]*")
 LONGEST_IDENTIFIER = 80
-
-
-@cache
-def _unspaced() -> re.Pattern[str]:
-    return re.compile(UNSPACED)  # slow to compile, and most queries do without
 
 
 def spaced(text: str, *, singles: bool = True) -> str:
@@ -32,7 +29,10 @@ def spaced(text: str, *, singles: bool = True) -> str:
         run = match[0]
         return " ".join(["", *map(add, run, run[1:]), *(run if singles or len(run) == 1 else ""), ""])
 
-    return text if text.isascii() else _unspaced().sub(pairs, unicodedata.normalize("NFC", text))
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text)
+    return UNSPACED.sub(pairs, text) if text.encode(errors="replace").translate(None, STARTS_NO_UNSPACED) else text
 
 
 def identifier_parts(text: str) -> str:
@@ -44,7 +44,7 @@ def is_inner_boundary(text: str, position: int) -> bool:
     """Whether a token starts here, between two letters or digits."""
     shape = text[position - 1 : position + 3].encode("ascii", "replace").translate(SHAPES)
     pair = text[position - 1 : position + 1]
-    return bool(HUMP.match(shape, 1) or (not pair.isascii() and _unspaced().search(pair)))
+    return bool(HUMP.match(shape, 1) or UNSPACED.search(pair))
 
 
 def searchable(text: str) -> bytes:
