@@ -1,9 +1,9 @@
 """Time the hooks, the MCP server and the browser from outside, as their users meet them. It needs a POSIX system.
 
-    python scripts/benchmark_interfaces.py FOLDER [--runs 9] [--only hooks|mcp|browser]
+    python scripts/benchmark_interfaces.py PATH... [--runs 9] [--only hooks|mcp|browser]
 
-FOLDER holds transcripts, some of them Claude Code's. They are ingested into a scratch store, with one more session
-of 50 MB that is made by joining them.
+A PATH is a folder of transcripts or a store's archive.db, and is only read. They go into a scratch store, with
+sessions of 3 and 50 MB that are made by joining the transcripts of Claude Code among them.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def timed(name: str) -> Iterator[None]:
 
 
 class LiveSession:
-    """A session of Claude Code, which starts as `size` bytes of the main transcripts among `sources`."""
+    """A session of Claude Code, which starts as `size` bytes of `sources`."""
 
     def __init__(self, folder: Path, sources: list[Path], size: int) -> None:
         self.id = str(uuid.uuid4())
@@ -165,7 +165,7 @@ def time_browser(runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--only", choices=["hooks", "mcp", "browser"])
     options = parser.parse_args()
@@ -174,12 +174,12 @@ def main() -> None:
         os.environ["SESSIONSEARCH_HOME"] = f"{scratch}/store"
         (live := Path(scratch, "live")).mkdir()
         with SessionSearch() as history:
-            history.ingest(options.folder)
+            history.ingest(*options.paths)
             if options.only in (None, "mcp"):
                 asyncio.run(time_mcp(options.runs))
-            ids = {session.session_id for session in history.sessions(agent="claude")}
-            if not (sources := sorted(path for path in options.folder.rglob("*.jsonl") if path.stem in ids)):
-                parser.error(f"{options.folder} holds no transcript of Claude Code")
+            if not (ids := {session.session_id for session in history.sessions(agent="claude")}):
+                parser.error("there is no transcript of Claude Code")
+            sources = sorted(path for path in history.restore(*ids, to=f"{scratch}/restored") if path.stem in ids)
             usual, large = LiveSession(live, sources, USUAL_BYTES), LiveSession(live, sources, LARGE_BYTES)
             history.ingest(live)
         if options.only in (None, "browser"):

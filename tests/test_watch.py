@@ -78,7 +78,7 @@ def test_watch_archives_recaps_and_opens_hand_overs(cli, home, auto_recap):
         cli("handover", session.id)
         eventually(lambda: f"Opened {session.id} in {shop}" in shown())
 
-    assert (shown().count("80 ms"), shown().count("Opened")) == (auto_recap, 1)
+    assert (shown().count(" · claude · "), shown().count("Opened")) == (auto_recap, 1)
     assert "80 ms" in cli("recap", session.id).stdout
 
 
