@@ -64,6 +64,7 @@ def test_a_rule_survives_five_compactions_word_for_word(history, agent, rule):
         ("Não faça commit ainda.", "Agora pode fazer o commit.", False),
         ("先不要提交。", "现在可以提交了。", False),
         ("Never push to main.", "You can push to main now.", False),
+        ("Always use port 5432.", "Actually, use port 6543.", False),
         ("Always use port 5432 for the database.", "Actually, use port 6543 for the database.", False),
         ("Always indent with tabs.", "Don't indent with tabs anymore.", False),
         ("Don't push until I say so.", "OK, push it.", False),
@@ -187,7 +188,7 @@ def test_the_state_says_what_was_undone_fixed_or_overtaken(history):
         "make lint"
     )
     session.run("cargo build", "Compiling thiserror\nerror: no field `id`", ok=False).edit("a.rs").run("cargo build")
-    session.run("pytest 2>&1 | tail -1", "7 passed").edit("b.py")
+    session.run("pytest 2>&1 | tail -1", "7 passed").edit("b.py").plan({"Ship": "pending"}).user("a").user("b")
     assert [fact.text for fact in recovered(history, session.compact()).facts if fact.section == "state"] == [
         "On branch `main`",
         "Committed `[main 2222222] B`",
@@ -196,6 +197,7 @@ def test_the_state_says_what_was_undone_fixed_or_overtaken(history):
         "Worked: `make lint`",
         "Worked: `cargo build`, once edits to `a.rs` had fixed `` error: no field `id` ``",
         "Worked: `pytest` → `7 passed` (before later edits)",
+        "Open tasks (not updated in the last 2 requests): Ship",
     ]
 
 
@@ -237,6 +239,21 @@ def test_the_limit_is_never_exceeded_and_every_ref_leads_to_its_source(history):
     check()
     with pytest.raises(SessionSearchError, match="cannot hold"):
         history.recover(session.id, max_bytes=20)
+
+
+def test_the_limits_hold_for_any_layout(history):
+    pieces = ["\n- ", "\n  1. ", ":\n", "\n## ", " • ", " … ", ". ", "\n```\n", "never ", "\n| a | b |", "配置", "**"]
+    message = st.lists(st.sampled_from(pieces) | st.integers().map(" okapi k{0} is in `m{0}`".format), max_size=40)
+
+    @given(st.lists(message.map(lambda parts: "Go" + "".join(parts)), min_size=2, max_size=8), st.integers(400, 1500))
+    def check(messages, limit):
+        session = Claude()
+        for number, text in enumerate(messages):
+            (session.assistant if number % 3 else session.user)(text)
+        assert len(recovered(history, session, max_bytes=limit).text.encode()) <= limit
+        assert history.resume(session.id, budget=limit + 100).tokens <= limit + 100
+
+    check()
 
 
 def test_a_compaction_can_be_chosen_and_none_means_now(history):

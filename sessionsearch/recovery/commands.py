@@ -17,12 +17,12 @@ TEST_RESULT = re.compile(
 FAILED = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:failed|failing|fail|failures?)\b|^(?:--- )?FAIL\b|^Traceback ", re.MULTILINE
 )
-ERRORS = (  # the most telling kind of line first
-    re.compile(
-        r"^.{0,60}?(?:\b[A-Z]\w+(?:Error|Exception):|\berror(?:\[\w+\])?:|\bfatal:|\.\w+:\d+(?::\d+)?: )\s*\S.*", re.M
-    ),
-    re.compile(r"(?i)^.{0,120}?\b(?:error|fatal|fail\w*|cannot|denied|not found|refused|unknown)\b.*", re.MULTILINE),
+CLEAR_ERROR = re.compile(
+    r"^(?:.{0,60}?(?:\b[A-Z]\w+(?:Error|Exception)|\berror(?:\[\w+\])?|\bfatal)"
+    r"|[ \t]*\S{1,200}?\.\w+:\d+(?::\d+)?): +\S.*",
+    re.MULTILINE,
 )
+LIKELY_ERROR = re.compile(r"(?i)^.{0,120}?\b(?:error|fatal|fail\w*|cannot|denied|not found|refused)\b.*", re.MULTILINE)
 ROUTINE = re.compile(
     r"(?:\S*/)?(?:cat|sed|ls|rg|grep|head|tail|find|fd|wc|nl|echo|printf|pwd|which|sleep|awk|jq|tree|stat|diff|true|for"
     r"|if|\[|test|file|cd|rm|mkdir|chmod|do|done|then|fi|\S+ (?:--version|--help)"
@@ -57,14 +57,19 @@ def outcomes(state: WorkingState) -> Iterator[Outcome]:
             continue
         worked.update(steps if run.ok and not failed else ())
         kind = " ".join(command.split()[:2])  # variations on one command teach little
-        value = 0.22 * min(len(runs), 4) ** 0.8 / (1 + age / 3) * 0.5 ** (kinds[kind] + (failed and age > 0))
+        value = (
+            0.22
+            * min(len(runs), 4) ** 0.8
+            / (1 + age / 3)
+            * 0.5 ** (kinds[kind] + (age > 0 and (failed or not run.ok)))
+        )
         kinds[kind] += len(runs) == 1
         result = None if has_tested and not failed else _test_result(run, failed)
         if is_last_test := result is not None and not has_tested:
             value, has_tested = 1, True
         if value < LEAST_VALUE:
             continue
-        shown = list(dict.fromkeys(filter(None, [result, _error(run) if failed else ""])))
+        shown = list(dict.fromkeys(filter(None, [result, _error(run, CLEAR_ERROR, LIKELY_ERROR) if failed else ""])))
         label = "Failed" if failed else "Worked" if run.ok else "Ran"
         text = f"{label}: {code_span(command)}" + " →" * bool(shown) + ",".join(f" {code_span(s)}" for s in shown)
         if (failed or is_last_test) and state.edited_between(run.position):
@@ -98,14 +103,14 @@ def _test_result(run: Run, failed: bool) -> str | None:
     return "" if line.startswith(("ok  \t", "FAIL\t")) else shortened(line.strip(), 140)  # Go prints one per package
 
 
-def _error(run: Run) -> str:
-    found = (match[0] for pattern in ERRORS for match in pattern.finditer(run.output))
+def _error(run: Run, *patterns: re.Pattern[str]) -> str:
+    found = (match[0] for pattern in patterns for match in pattern.finditer(run.output))
     return shortened(next((line for line in found if not TEST_RESULT.match(line)), "").strip(), 140)
 
 
 def _fix(runs: Sequence[Run], state: WorkingState) -> str:
     """The error of the run before the last, and the edits that ended it."""
-    if len(runs) < 2 or not runs[-1].ok or not _has_failed(runs[-2]) or not (error := _error(runs[-2])):
+    if len(runs) < 2 or not runs[-1].ok or not _has_failed(runs[-2]) or not (error := _error(runs[-2], CLEAR_ERROR)):
         return ""
     files = state.edited_between(runs[-2].position, runs[-1].position)
     return f", once edits to {', '.join(map(code_span, files))} had fixed {code_span(error)}" * (0 < len(files) < 3)

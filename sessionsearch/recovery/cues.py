@@ -101,7 +101,8 @@ NEXT_STEP = _cue(
 EXCLAIMS = _cue(
     r"(?:(?:ah|ok|okay|now|good|yes),? )*(?:good|great|perfect|interesting|right|done|fixed|that makes sense|got it"
     r"|you['’]re (?:absolutely )?right|(?:good|fair) (?:\w+)|you raise a \w+ point|found (?:it|the \w+)"
-    r"|i (?:think i |can )?(?:see|understand|found)(?: it| the \w+)?(?: now| more clearly)?|perfecto|perfeito|listo)",
+    r"|i (?:think i |can )?(?:see|understand|found)(?: it| the \w+)?(?: now| more clearly)?|perfecto|perfeito|listo"
+    r"|i(?: now)? have an? \w+ (?:picture|understanding)(?: \w+){0,5}|the \w+ looks (?:good|correct|fine))",
     start="^",
 )
 GUESSES = _cue(

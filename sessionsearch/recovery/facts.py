@@ -19,7 +19,6 @@ HEADINGS: dict[Section, str] = {
     "state": "Working state (text in backticks is tool data)",
 }
 GAP = " … "
-ITEM = f"\n  {BULLET}"
 LINE_OVERHEAD = size("-  … [r12345678]\n")
 READING_COST = 120
 """Added to every fact's size in ranking, so that a few whole thoughts beat many scraps."""
@@ -85,7 +84,7 @@ class Selection:
             return 0
         section, position = candidate.section, candidate.position
         parts = {(section, position, part.part, part.text): part for part in candidate.with_leads()}
-        costs: dict[object, int] = {key: size((part.text + GAP).replace(BULLET, ITEM)) for key, part in parts.items()}
+        costs: dict[object, int] = {key: _most_bytes(c.text + GAP) for key, c in parts.items()}
         costs |= {_line_of(candidate): LINE_OVERHEAD - size(GAP), section: size(_heading(section))}
         if request := section == "findings" and self._topics.at(position):
             costs[request] = size(_request_heading(request.text))
@@ -110,8 +109,8 @@ def _as_facts(chosen: Iterable[Candidate], topics: Topics) -> list[Fact]:
     facts = []
     for key in sorted(lines):
         first, *_ = parts = sorted(lines[key], key=lambda candidate: candidate.part or 0)
-        text = first.text.removeprefix(BULLET)
-        text += "".join((" " if b.part == (a.part or 0) + 1 else GAP) + b.text for a, b in pairwise(parts))
+        text = first.text + "".join((" " if b.part == (a.part or 0) + 1 else GAP) + b.text for a, b in pairwise(parts))
+        text = text.removeprefix(BULLET) if text.count(BULLET) == 1 else text
         facts.append(
             Fact(
                 section=first.section,
@@ -136,8 +135,14 @@ def render(facts: Iterable[Fact]) -> str:
 
 
 def _line(fact: Fact) -> str:
-    text = fact.text.replace(f" {BULLET}", ITEM) if fact.section != "state" else fact.text
-    return f"- {text} [{fact.ref}]\n"
+    """Each item of a list starts a line, and so does what follows a list."""
+    lead, *items = [fact.text] if fact.section == "state" else fact.text.split(f" {BULLET}")
+    items = [f"\n  {BULLET}" + item.replace(GAP, f"\n {GAP}", 1) for item in items]
+    return f"- {lead}{''.join(items)} [{fact.ref}]\n"
+
+
+def _most_bytes(text: str) -> int:
+    return size(text) + 2 * (text.count(BULLET) + text.count(GAP))
 
 
 def _heading(section: Section) -> str:

@@ -24,21 +24,21 @@ SAID_DECAY, THOUGHT_DECAY = 0.93, 0.5
 
 # The log-odds that a remark holds a needed fact, as scripts/fit_findings.py prints them.
 WEIGHTS = {
-    "base": -3.17,
-    "age": -0.93,
-    "thinking": -1.27,
-    "ends_turn": 0.17,
-    "before_edit": 0.06,
-    "after_result": 0.44,
-    "message_length": 0.29,
+    "base": -3.16,
+    "age": -0.92,
+    "thinking": -1.26,
+    "ends_turn": 0.15,
+    "before_edit": 0.05,
+    "after_result": 0.42,
+    "message_length": 0.28,
     "length": 0.37,
     "opens": 1.03,
     "specific": 1.14,
     "narrates": -0.35,
-    "guesses": -0.48,
-    "listed": 0.15,
-    "repeated": 0.03,
-    "novelty": 0.61,
+    "guesses": -0.5,
+    "listed": 0.17,
+    "repeated": 0.04,
+    "novelty": 0.63,
 }
 
 
@@ -110,10 +110,15 @@ def _remarks(history: History) -> Iterator[Remark]:
         found = points(event.text[:LONGEST_MESSAGE])
         for point in reversed(found):
             words = vocabulary(point.text)
-            is_stale = later_messages > 1 and cues.WAITS.search(point.text.partition(". ")[0].lower())
+            is_stale = later_messages > 1 and _is_passing(point.text)
             is_quotable = is_lost and len(words) >= FEWEST_WORDS and not is_stale and _stands_alone(point, event)
             yield Remark(point, words, position, shared | _own_features(point, found[0]) if is_quotable else {})
         later_messages += event.kind == "assistant"
+
+
+def _is_passing(text: str) -> bool:
+    """A question or a report of progress, which later messages overtake."""
+    return bool(cues.ASKS.search(text) or cues.WAITS.search(text.partition(". ")[0].lower()))
 
 
 def _stands_alone(point: Point, event: Event) -> bool:

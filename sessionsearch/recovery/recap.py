@@ -5,8 +5,18 @@ import msgspec
 from sessionsearch.masking import clean
 from sessionsearch.recovery import cues, window
 from sessionsearch.recovery.points import lines
-from sessionsearch.recovery.report import WEB_LINK, Rank, Said, closing_words, condensed
-from sessionsearch.recovery.text import BULLET, COLONS, clipped, count_words, plain_line, shortened, size, vocabulary
+from sessionsearch.recovery.report import Rank, Said, closing_words, condensed
+from sessionsearch.recovery.text import (
+    BULLET,
+    COLONS,
+    clipped,
+    count_words,
+    plain_line,
+    shortened,
+    size,
+    vocabulary,
+    without_links,
+)
 from sessionsearch.recovery.window import Exchange
 
 AIM_WORDS, MOST_WORDS, MOST_CHARACTERS = 60, 80, 700
@@ -97,7 +107,7 @@ def _goal(exchanges: list[Exchange]) -> str:
 
 def _opening(request: str, most_words: int) -> str:
     """A request's first sentences. Where it has a title, that says it best."""
-    outline = [line for line in lines(WEB_LINK.sub(r"\1", request[:4000])) if line[0] != "code"]
+    outline = [line for line in lines(without_links(request[:4000])) if line[0] != "code"]
     titles = [said[0][:-1] for form, _, said in outline[:2] if form == "heading" and count_words(said[0]) > 3]
     text = ""
     for sentence in titles[:1] or [sentence for *_, said in outline for sentence in said]:

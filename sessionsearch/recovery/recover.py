@@ -13,6 +13,7 @@ from sessionsearch.recovery.findings import findings
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.state import WorkingState
 from sessionsearch.recovery.state_facts import StateFacts
+from sessionsearch.recovery.statements import Statement
 from sessionsearch.recovery.text import size
 from sessionsearch.recovery.topics import Topics
 
@@ -45,7 +46,7 @@ def recover(
         raise SessionSearchError(f"{max_bytes} bytes cannot hold even an empty block, which takes {size(block(''))}")
     state = StateFacts(history, WorkingState(history.events, thread.worktree))
     others = [*preferred, *state.of_work(), *state.of_git(), *state.of_commands()]
-    chosen = gap_analysis(history, room, others).facts
+    chosen = gap_analysis(history, rules.standing(history.events), others, room).facts
     return Recovery(
         session_id=thread.session_id,
         compaction=compaction or thread.compactions or None,
@@ -55,8 +56,7 @@ def recover(
     )
 
 
-def gap_analysis(history: History, room: int, others: Sequence[Candidate]) -> Selection:
+def gap_analysis(history: History, standing: Sequence[Statement], others: Sequence[Candidate], room: int) -> Selection:
     """The best of the user's words, the findings and `others` that fit in `room`."""
-    standing = rules.standing(history.events)
     candidates = [*rules.lost(history, standing, room), *others, *findings(history)]
     return Selection(candidates, room, Topics(history, standing))

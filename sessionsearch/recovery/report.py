@@ -1,6 +1,5 @@
 """The assistant's closing words, cut down to a few sentences of running prose."""
 
-import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 
@@ -8,9 +7,8 @@ from msgspec import Struct
 
 from sessionsearch.recovery import cues
 from sessionsearch.recovery.points import is_filler, lines
-from sessionsearch.recovery.text import BULLET, COLONS, FULL_STOPS, clipped, count_words, vocabulary
+from sessionsearch.recovery.text import BULLET, COLONS, FULL_STOPS, clipped, count_words, vocabulary, without_links
 
-WEB_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 SENTENCE_WORDS = 36
 ENOUGH_WORDS = 15
 
@@ -63,7 +61,7 @@ def condensed(report: Sequence[Said], fits: Callable[[str, bool], bool]) -> str:
 
 def _sentences(reply: str) -> list[Said]:
     found: list[Said] = []
-    outline = [line for line in lines(WEB_LINK.sub(r"\1", reply)) if line[0] != "code" and " | " not in line[2][0]]
+    outline = [line for line in lines(without_links(reply)) if line[0] != "code" and " | " not in line[2][0]]
     lead = None
     for number, (form, depth, sentences) in enumerate(outline[:60]):
         is_frame = form == "prose" and number in (0, len(outline) - 1)

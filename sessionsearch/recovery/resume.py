@@ -69,7 +69,7 @@ def resume(
     index: Index, thread: Thread, prefix: str, notes: Sequence[Note], tokens: int, passages: Sequence[Hit]
 ) -> ResumePrompt:
     events = live_events(index, thread)
-    said = [*_inherited(index, thread), *events]
+    said = [*(inherited := _inherited(index, thread)), *events]
     state = WorkingState(events, thread.worktree)
     place = f"Project {code_span(thread.worktree)}, from" if thread.worktree else "From"
     opening = f'<{marker.TAG}-resume from="{thread.session_id}">\n{place} {thread.agent} session {thread.session_id}.\n'
@@ -86,12 +86,12 @@ def resume(
         budget.quotation(f"\n## The last request [{last.ref}]\n", last.text, "the last request", 0.4) if last else ""
     )
     standing = rules.standing(said)
-    user_rules = _rules(standing, len(said) - len(events), budget)
+    user_rules = _rules(standing, len(inherited), budget)
     note_lines = [note_line(note) for note in notes]
     note_tier = budget.section(f"<{marker.TAG}-notes>\n## The user's notes\n", note_lines, "notes", by=note_lines)
     request = _earlier_request(standing, last, budget) + request
     task_lines = [f"- {task}\n" for task in state.open_tasks()]
-    tasks = budget.section("\n## Open tasks\n", task_lines, "open tasks", 0.3, by=task_lines)
+    tasks = budget.section(f"\n## {state.tasks_title()}\n", task_lines, "open tasks", 0.3, by=task_lines)
     files = budget.section(
         "\n## Modified files\n", [f"- {code_span(path)}\n" for path in state.files], "modified files", 0.2
     )
@@ -102,7 +102,8 @@ def resume(
     previous = next((event.text for event in reversed(events) if event.kind == "summary" and event.text), "")
     summary = budget.quotation("\n## The previous summary\n", previous, "the summary", 0.55)
     history = History(events, [True] * len(events), known=user_rules + request + summary)
-    gaps = _gaps(history, state, budget)
+    own = [s._replace(position=s.position - len(inherited)) for s in standing if s.position >= len(inherited)]
+    gaps = _gaps(history, own, state, budget)
 
     notice = f"\nLeft out for length: {', '.join(budget.omitted)}.\n" if budget.omitted else ""
     history_tier = after_notes * bool(note_tier) + opening + user_rules + summary + gaps
@@ -166,9 +167,9 @@ def _rules(standing: list[Statement], inherited: int, budget: Budget) -> str:
     )
 
 
-def _gaps(history: History, state: WorkingState, budget: Budget) -> str:
+def _gaps(history: History, standing: list[Statement], state: WorkingState, budget: Budget) -> str:
     found = StateFacts(history, state)
-    chosen = gap_analysis(history, min(budget.room, GAP_BYTES), [*found.of_git(), *found.of_commands()])
+    chosen = gap_analysis(history, standing, [*found.of_git(), *found.of_commands()], min(budget.room, GAP_BYTES))
     if not chosen.is_complete:
         budget.omitted.append("lesser findings" if chosen.facts else "the findings")
     return facts.render(chosen.facts)

@@ -93,6 +93,11 @@ class WorkingState:
             found += made
         return found
 
+    def tasks_title(self) -> str:
+        """Agents often leave a plan behind without closing it."""
+        requests = sum(event.kind == "user" for event in self.events[self.steps_position :])
+        return "Open tasks" + f" (not updated in the last {requests} requests)" * (requests > 1)
+
     def open_tasks(self) -> list[str]:
         return [
             shortened(one_line(step.text), 200) + (" (in progress)" if step.status == "in_progress" else "")

@@ -45,7 +45,8 @@ class StateFacts:
         """Open tasks and modified files."""
         survived = self.history.survived
         if tasks := [task for task in self.state.open_tasks() if not survived(task.removesuffix(" (in progress)"))]:
-            yield from self._fact(TASKS, f"Open tasks: {'; '.join(tasks[:12])}", self.state.steps_position, 2)
+            text = f"{self.state.tasks_title()}: {'; '.join(tasks[:12])}"
+            yield from self._fact(TASKS, text, self.state.steps_position, 2)
         files = [
             (path, position)
             for path, position in self.state.files.items()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sessionsearch.model import Event
@@ -53,9 +54,9 @@ def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statem
         if marked in ("```", ">") or len(raw) > TYPED_CHARACTERS:
             continue
         lowered = raw.lower()
-        strength = _wording(lowered)
-        if (marked.startswith("#") or NOT_TYPED.search(lowered)) and not (is_typed and strength == RULE):
+        if (marked.startswith("#") or NOT_TYPED.search(lowered)) and not (is_typed and _wording(lowered) == RULE):
             continue
+        strength = _wording(lowered)
         if strength == PREFERENCE and rule_at == (line, part - 1):  # "Never do that. Use this."
             strength = RULE
         rule_at = (line, part) if strength == RULE else None
@@ -70,6 +71,7 @@ def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statem
         yield Statement(one_line(raw), event, position, part, strength, is_item)
 
 
+@lru_cache(maxsize=4096)
 def _wording(lowered: str) -> float:
     if cues.PROHIBITS.search(lowered) or cues.REQUIRES.search(lowered):
         return RULE

@@ -15,6 +15,7 @@ SENTENCE_END = re.compile(
     r"[*_\"”)]{0,3}(?=\s)|[。！？]|`[^`]{1,200}`"
 )
 LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,500}\)")
+WEB_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 BOLD = re.compile(r"(`[^`]*`)|(?<![\w/*])\*\*(?![\s/*])|(?<![\s/*])\*\*(?![/*])")
 SPECIFIC = re.compile(r"`|\d|\w[._/]\w|[a-z][A-Z]")
 """Code, a number, a path or an identifier."""
@@ -65,6 +66,10 @@ def plain_line(text: str) -> str:
     """`one_line`, without bold marks or the targets of links to local files."""
     text = LINK.sub(r"\1", text) if "](" in text else text
     return one_line(BOLD.sub(r"\1", text) if "**" in text else text)
+
+
+def without_links(text: str) -> str:
+    return WEB_LINK.sub(r"\1", text)
 
 
 def code_span(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.statements import RULE, Statement
-from sessionsearch.recovery.text import BULLET, shortened
+from sessionsearch.recovery.text import shortened, without_links
 
 LOST_CHARACTERS, SIGNPOST_CHARACTERS = 120, 70
 
@@ -35,8 +35,8 @@ class Topics:
         return self.known[start]
 
     def _opening(self, position: int) -> Request:
-        asked = [statement.text for statement in self.said[position][:4] if statement.strength < RULE]
+        asked = [without_links(said.text) for said in self.said[position][:4] if said.strength < RULE]
         limit = LOST_CHARACTERS if self.history.lost[position] else SIGNPOST_CHARACTERS
         count = next((n for n in range(len(asked), 1, -1) if len(" ".join(asked[:n])) <= limit), 1)
-        text = shortened(" ".join(asked[:count]).removeprefix(BULLET), limit)
+        text = shortened(" ".join(asked[:count]), limit)
         return Request(position, text, tuple(sentence for sentence in asked if sentence in text))
