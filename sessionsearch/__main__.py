@@ -1,5 +1,6 @@
 """The `sessionsearch` command."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ def main() -> None:
         hooks.run(*arguments[1:3])
         os._exit(0)  # all is written and closed, and the agent is waiting
     else:
+        gc.set_threshold(200_000)  # imports and commands make many objects and almost no cycles
         from sessionsearch.cli import run
 
         run()

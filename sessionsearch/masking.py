@@ -4,8 +4,6 @@ import re
 from functools import cache
 from typing import Any
 
-import re2
-
 MASK = b"[REDACTED]"
 
 # Sequences that a terminal would obey, other control characters, and overrides of text direction.
@@ -135,6 +133,8 @@ def _is_literal(before: bytes, value: bytes, after: bytes) -> bool:
 @cache
 def _detector() -> Any:
     """Says in one pass which patterns occur, so that most text is read only once."""
+    import re2  # every reader imports this module, and most commands mask nothing
+
     options = re2.Options()
     options.max_mem = 32 << 20  # with less, it keeps discarding and remaking its states
     patterns = re2.Set.SearchSet(options)
@@ -146,4 +146,6 @@ def _detector() -> Any:
 
 @cache
 def _compiled(pattern: str) -> Any:
+    import re2
+
     return re2.compile(pattern.encode())

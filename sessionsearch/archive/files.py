@@ -1,12 +1,11 @@
 """Files and their versions. An append extends a version; any other change starts a new one."""
 
-import hashlib
 import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import msgspec
 
@@ -14,6 +13,9 @@ from sessionsearch.archive import blocks, schema
 from sessionsearch.archive.blocks import BLOCK_BYTES, Extent
 from sessionsearch.database import Database
 from sessionsearch.errors import DamagedError
+
+if TYPE_CHECKING:
+    import hashlib
 
 
 class FileKey(NamedTuple):
@@ -191,6 +193,12 @@ class Archive(Database):
         return bool(self.value("SELECT 1 FROM forgotten WHERE id = ?", session_id))
 
 
+def _sha256() -> "hashlib._Hash":
+    from hashlib import sha256  # it loads OpenSSL, which a query does without
+
+    return sha256()
+
+
 def _read(content: BinaryIO, start: int, end: int) -> Iterator[bytes]:
     content.seek(start)
     while data := content.read(min(BLOCK_BYTES, end - start)):
@@ -205,7 +213,7 @@ def _hashed(source: Iterator[bytes], digest: "hashlib._Hash") -> Iterator[bytes]
 
 
 def _checked(source: Iterator[bytes], version: Version) -> Iterator[bytes]:
-    digest = hashlib.sha256()
+    digest = _sha256()
     yield from _hashed(source, digest)
     if digest.hexdigest() != version.sha256:
         raise DamagedError("its content does not match its checksum")
@@ -213,7 +221,7 @@ def _checked(source: Iterator[bytes], version: Version) -> Iterator[bytes]:
 
 def _longest_prefix(known: list[Version], content: BinaryIO, size: int) -> tuple[Version | None, "hashlib._Hash"]:
     """The longest version that `content` starts with, and the hash of that much."""
-    digest, position = hashlib.sha256(), 0
+    digest, position = _sha256(), 0
     best: tuple[Version | None, hashlib._Hash] = None, digest.copy()
     for version in sorted(known, key=lambda version: version.size):
         if version.size > size:

@@ -75,6 +75,8 @@ def run() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline=None if stream is sys.stdin else "\n")
-    gc.set_threshold(200_000)  # commands make many objects and almost no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to repay starting a pool
-    sessionsearch(prog_name="sessionsearch")
+    try:
+        sessionsearch(prog_name="sessionsearch")
+    finally:
+        gc.freeze()  # or Python would take every module apart before it exits

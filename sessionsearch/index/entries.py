@@ -1,11 +1,12 @@
 """All that can be worked out about an event before taking the write lock."""
 
 from collections.abc import Iterable
+from hashlib import blake2b
 from typing import Any
 
 from msgspec import Struct
 
-from sessionsearch.index import bodies, ids, passages, words
+from sessionsearch.index import bodies, passages, words
 from sessionsearch.model import Event
 
 OPENING_CHARACTERS = 1000
@@ -28,6 +29,12 @@ def prepare(session_id: str, events: Iterable[Event]) -> list[Entry]:
         text = event.text
         spans = passages.cut(text, event.kind)
         documents = [words.searchable(text[start:end]) for start, end in spans]
-        entries.append(Entry(event, ids.fingerprint(session_id, event), *packer.pack(event), spans, documents))
+        entries.append(Entry(event, fingerprint(session_id, event), *packer.pack(event), spans, documents))
         event.text, event.command = text[:OPENING_CHARACTERS] if event.kind in ("user", "system") else "", ""
     return entries
+
+
+def fingerprint(session_id: str, event: Event) -> int:
+    """The same for an event wherever and whenever it is read, so it is indexed once and its ref lasts."""
+    parts = session_id, event.subagent, event.kind, event.key, event.call, event.text
+    return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest()) >> 1

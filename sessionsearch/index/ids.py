@@ -6,9 +6,8 @@ which session each is in, what is next to it and who wrote it, with no join. An 
 
 import re
 from collections.abc import Iterable
-from hashlib import blake2b
 
-from sessionsearch.model import KINDS, Event, Kind
+from sessionsearch.model import KINDS, Kind
 
 THREAD_SHIFT = 32
 POSITION_SHIFT = 3
@@ -40,12 +39,6 @@ def kind_among(column: str, kinds: Iterable[Kind]) -> str:
 def rows_of(thread: int) -> tuple[int, int]:
     """The first and last id that a thread can hold."""
     return thread << THREAD_SHIFT, (thread + 1 << THREAD_SHIFT) - 1
-
-
-def fingerprint(session_id: str, event: Event) -> int:
-    """The same for an event wherever and whenever it is read, so it is indexed once and its ref lasts."""
-    parts = session_id, event.subagent, event.kind, event.key, event.call, event.text
-    return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest()) >> 1
 
 
 def format_ref(fingerprint: int, passage: int = 0) -> str:

@@ -1,6 +1,5 @@
 """JSON records in which any field may be missing or of another type."""
 
-import json
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -24,6 +23,8 @@ def decode(data: bytes | str) -> Record | None:
             value = _decode(data)
         except (msgspec.DecodeError, UnicodeError):
             # Clients cut strings in mid-character, which leaves lone surrogates that only `json` accepts.
+            import json
+
             text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
             lenient = json.loads(text.strip("\0"), strict=False)
             value = json.loads(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
