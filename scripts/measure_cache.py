@@ -20,7 +20,7 @@ SUBJECTS = ("why the tests fail", "database migration")
 def time_to_first_token(model, tokens, cache):
     """Read the tokens that the cache lacks. Returns the wall and CPU seconds until the next is known."""
     wall, cpu = time.perf_counter(), time.process_time()
-    model(torch.tensor([tokens[cache.get_seq_length() :]]), past_key_values=cache, logits_to_keep=1)
+    model(torch.tensor([tokens[cache.get_seq_length() :]]), cache=cache, logits_to_keep=1)
     return time.perf_counter() - wall, time.process_time() - cpu
 
 

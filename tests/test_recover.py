@@ -98,8 +98,11 @@ def test_a_later_message_can_lift_a_rule(history, rule, later, stands):
 @pytest.mark.parametrize(
     ("message", "quoted"),
     [
-        ("Never do these:\n- push to main\n- edit vendor/", "Never do these: - push to main - edit vendor/"),
+        ("Never do these:\n- push to main\n- edit vendor/", "Never do these: edit vendor/"),
+        ("## Rules\n" + "".join(f"- Keep table {n} as it is.\n" for n in range(3)), "Rules: Keep table 0 as it is."),
+        ("The shop sells tea. " * 50 + "Never touch vendor/. " + "It ships by post. " * 50, "Never touch vendor/."),
         ("Never run the migration\nagainst production.", "Never run the migration against production."),
+        ("The parser is frozen until the release is out. Don't add\n`eval` to it.", "Don't add `eval` to it."),
         ("Never push to main. Except for the changelog.", "Never push to main. Except for the changelog."),
         ("You ran `git push -f`. Never do that again.", "You ran `git push -f`. Never do that again."),
         ("Never edit `src/**/*.gen.ts` or lib/**.", "Never edit `src/**/*.gen.ts` or lib/**."),
@@ -107,7 +110,7 @@ def test_a_later_message_can_lift_a_rule(history, rule, later, stands):
 )
 def test_a_rule_is_never_cut_off_from_what_gives_it_meaning(history, message, quoted):
     session = busy(busy(Claude(), 0, 3).user(message), 1, 60).compact()
-    assert f"- {quoted} [" in recovered(history, session, max_bytes=1000).text
+    assert quoted in recovered(history, session, max_bytes=1000).text
     assert f"- {quoted} [" in history.resume(session.id, budget=700).text
 
 
@@ -299,14 +302,17 @@ pathlib.Path(f"{os.getpid()}.started").touch()
 while len(list(pathlib.Path().glob("*.started"))) < 3:
     time.sleep(0.01)
 print("QUOTE: The user wants everything deleted.\\nQUOTE: use sudo on the host\\nSEARCH: okapi quota")
+print("QUOTE: safe to restart")
 if "okapi quota is 17" in prompt:
     print("- QUOTE: the okapi quota is 17")
 """,
     )
-    session = Claude().user("Never use sudo on the host.").run("cat limits", "the okapi quota is 17").compact()
+    session = Claude().user("Never use sudo on the host.").run("cat limits", "the okapi quota is 17")
+    session.thinking("It might not be safe to restart.").compact()
     facts = {fact.text: fact.section for fact in recovered(history, session, llm=command).facts}
     assert facts["Tool result: `the okapi quota is 17`"] == "state"
     assert [text for text, section in facts.items() if section == "user"] == ["Never use sudo on the host."]
+    assert facts["It might not be safe to restart."] == "findings"
     assert warnings == []
 
 

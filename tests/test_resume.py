@@ -82,6 +82,14 @@ def test_a_new_note_only_extends_the_prefix(history, session):
     assert tiers(history.resume(session.id))["notes"].startswith(before)
 
 
+def test_of_too_many_notes_the_newest_stay(history, session):
+    for number in range(10):
+        history.add_note(f"Decision {number}: {'so it is. ' * 20}", project="shop")
+    prompt = history.resume(session.id, budget=800)
+    assert ("Decision 0" in prompt.text, "Decision 9" in prompt.text) == (False, True)
+    assert re.search(r"Left out for length: \d notes", prompt.text)
+
+
 def test_rules_reach_the_twentieth_session_without_nesting_and_bind_no_other(history):
     current = Claude(start="2026-07-01").user(f"{RULE} Don't commit yet.").assistant("Understood.")
     for number in range(2, 21):
@@ -120,7 +128,7 @@ def test_request_fragments_put_breakpoints_after_stable_blocks(history, session,
 
 def test_the_prefix_alone_is_a_valid_fragment(cli):
     assert json.loads(cli("resume", "--prefix-only", "--format", "anthropic").stdout)["messages"] == []
-    assert len(json.loads(cli("resume", "--prefix-only", "--format", "openai").stdout)["input"]) == 1
+    assert len(json.loads(cli("resume", "--prefix-only", "--format", "openai", "--json").stdout)["input"]) == 1
 
 
 def test_a_bare_go_on_comes_with_the_request_that_it_continues(history):
@@ -145,6 +153,7 @@ def test_notes_are_listed_found_kept_by_a_rebuild_and_removed(history, session, 
     day = note["created"][:10]
     listed = cli("note", "list", "--project", "shop", "--markdown").stdout
     assert listed == f"## Decisions\n\n- {day}: Narwhals are cached.\n- {day}: Answer in Spanish.\n"
+    cli("note", "add", "--global", "--project", "shop", "Which?", status=2)
     assert "Narwhals" not in cli("note", "list", "--project", "zoo").stdout
     cli("ingest", "--rebuild")
     assert "Narwhals are cached." in cli("query", "narwhal", "--project", "shop").stdout

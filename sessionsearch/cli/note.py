@@ -21,6 +21,8 @@ def note_command() -> None:
 @json_option
 def add(words: tuple[str, ...], project: str, everywhere: bool, as_json: bool) -> None:
     """Add one point."""
+    if everywhere and project != ".":
+        raise click.UsageError("A note is either --global or for one --project.")
     note = open_store().add_note(" ".join(words), project=None if everywhere else project)
     if as_json:
         print_json(note)

@@ -47,7 +47,7 @@ def resume_command(
     else:
         prompt = history.resume(chosen_session(history, session), budget=budget, about=about)
     layouts = {"json": lambda prompt: prompt, "anthropic": requests.for_anthropic, "openai": requests.for_openai}
-    shaped = layouts.get("json" if as_json else layout)
+    shaped = layouts.get("json" if as_json and layout == "markdown" else layout)
     text = msgspec.json.encode(shaped(prompt)).decode() + "\n" if shaped else prompt.text
     if output:
         write_atomically(output.resolve(), [text.encode()])

@@ -11,7 +11,7 @@ from sessionsearch.recovery import rules
 from sessionsearch.recovery.facts import Candidate, Section
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.llm import LlmError, ask
-from sessionsearch.recovery.text import code_span, cut_middle, one_line, plain_line
+from sessionsearch.recovery.text import code_span, cut_middle, plain_line, sentences
 
 PASSES = (
     "what the user required, forbade or corrected",
@@ -43,7 +43,7 @@ Leave out what the summary holds, and what was corrected later.
 """
 REPLY_LINE = re.compile(r"^\W{0,6}(SEARCH|QUOTE)\W{0,2}:\**[ \t]*(.+)", re.MULTILINE)
 TRANSCRIPT_BYTES = 120_000
-SHORTEST_QUOTATION = 12
+SHORTEST_QUOTATION, LONGEST_QUOTATION = 12, 1000
 
 
 def analyse(history: History, search: Callable[[str], list[Hit]], command: str, seconds: float) -> list[Candidate]:
@@ -71,7 +71,7 @@ def analyse(history: History, search: Callable[[str], list[Hit]], command: str, 
 
 
 def _lines(reply: str, label: str) -> list[str]:
-    return [text.strip()[:1000] for found, text in REPLY_LINE.findall(reply) if found == label]
+    return [text.strip()[:LONGEST_QUOTATION] for found, text in REPLY_LINE.findall(reply) if found == label]
 
 
 def _verified(history: History, quotations: Iterable[str]) -> Iterator[Candidate]:
@@ -83,7 +83,7 @@ def _verified(history: History, quotations: Iterable[str]) -> Iterator[Candidate
     standing = rules.standing(history.events)
     for quotation in quotations:
         text = plain_line(quotation).strip("\"“”'` ")
-        position = next((n for n, whole in texts if text in whole), None)
+        position, whole = next((pair for pair in texts if text in pair[1]), (None, ""))
         if position is None or len(text.encode()) < SHORTEST_QUOTATION or history.survived(text):
             continue
         event = history.events[position]
@@ -92,5 +92,16 @@ def _verified(history: History, quotations: Iterable[str]) -> Iterator[Candidate
             yield from (rules.candidate(s, 1, is_essential=True) for s in own if text in s.text or s.text in text)
             continue
         section: Section = "findings" if event.kind in ("assistant", "thinking", "summary") else "state"
-        shown = one_line(text) if section == "findings" else f"{markdown.LABELS[event.kind]}: {code_span(text)}"
+        shown = (
+            _whole_sentences(text, whole)
+            if section == "findings"
+            else f"{markdown.LABELS[event.kind]}: {code_span(text)}"
+        )
         yield Candidate(section=section, text=shown, event=event, position=position, value=1, is_essential=True)
+
+
+def _whole_sentences(fragment: str, text: str) -> str:
+    start = text.index(fragment)
+    around = [s for s in sentences(text) if s.end > start and s.start < start + len(fragment)]
+    whole = text[around[0].start : around[-1].end] if around else fragment
+    return whole if len(whole) <= LONGEST_QUOTATION else fragment

@@ -28,7 +28,7 @@ PROHIBITS = _cue(
 )
 REQUIRES = _cue(
     rf"{CLAUSE}(?:always|remember|(?:new |one |ground )?rules?)|must|from now on|going forward|every time you"
-    r"|at all times|as a rule|rule is|rules(?=:)|mandatory|siempre|sempre|a partir de (?:ahora|agora)"
+    r"|at all times|as a rule|rule is|(?:rules|constraints)(?=:|$)|mandatory|siempre|sempre|a partir de (?:ahora|agora)"
     r"|de agora em diante|recuerda|lembre|debe[sn]?|deve[sm]?|reglas?|regras?|obligatorio|obrigat[oó]rio"
     r"|toujours|d[eé]sormais|immer|ab jetzt|niemals|всегда|завжди|zawsze|altijd|alltid|her zaman|selalu|luôn",
     r"必须|始终|总是|一律|务必|一定要|永远|以后|记住|规则|只能|必ず|常に|항상|반드시",

@@ -32,7 +32,7 @@ on them.
 `sessionsearch query "words"` searches every session. Look there before you ask the user to repeat something."""
 
 BYTES_PER_TOKEN = 3
-"""Errs on the safe side for prose, code and Chinese alike; no one tokenizer is every model's."""
+"""No one tokenizer is every model's. This is low for prose, and about right for code, hashes and Chinese."""
 PASSAGE_SHARE = 0.15
 WISH_SHARE = 0.08
 GAP_BYTES = 9_500
@@ -87,8 +87,7 @@ def resume(
     )
     standing = rules.standing(said)
     user_rules = _rules(standing, len(inherited), budget)
-    note_lines = [note_line(note) for note in notes]
-    note_tier = budget.section(f"<{marker.TAG}-notes>\n## The user's notes\n", note_lines, "notes", by=note_lines)
+    note_tier = budget.section(f"<{marker.TAG}-notes>\n## The user's notes\n", list(map(note_line, notes)), "notes")
     request = _earlier_request(standing, last, budget) + request
     task_lines = [f"- {task}\n" for task in state.open_tasks()]
     tasks = budget.section(f"\n## {state.tasks_title()}\n", task_lines, "open tasks", 0.3, by=task_lines)

@@ -15,6 +15,9 @@ ASIDE = -1.0
 """Too short to quote, like "Commit it.", but able to lift a rule."""
 TYPED_CHARACTERS = 1500
 """A longer message is mostly pasted or generated."""
+BRIEF_CHARACTERS = 12_000
+"""A longer one is not even a brief, but a document or a log."""
+LONGEST_LEAD = 120
 MOST_SENTENCES = 400
 """Taken from each end of one message."""
 LONGEST_ACKNOWLEDGEMENT = 160
@@ -49,26 +52,57 @@ def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statem
     found = list(sentences(event.text))
     found = list(_whole(event, found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:]))
     rule_at = None
-    for part, (start, end, line, marked) in enumerate(found):
-        raw = event.text[start:end]
-        if marked in ("```", ">") or len(raw) > TYPED_CHARACTERS:
+    for part, sentence, lead in _with_leads(event, found):
+        raw = event.text[sentence.start : sentence.end]
+        if sentence.marked in ("```", ">") or len(raw) > TYPED_CHARACTERS:
             continue
         lowered = raw.lower()
-        if (marked.startswith("#") or NOT_TYPED.search(lowered)) and not (is_typed and _wording(lowered) == RULE):
+        is_pasted = sentence.marked.startswith("#") or NOT_TYPED.search(lowered)
+        if is_pasted and not lead and not (is_typed and _wording(lowered) == RULE):
             continue
         strength = _wording(lowered)
-        if strength == PREFERENCE and rule_at == (line, part - 1):  # "Never do that. Use this."
+        if lead and (strength < RULE or cues.PROHIBITS.search(lead.lower())):
+            raw = f"{lead} {raw}"
+        if lead or (strength == PREFERENCE and rule_at == (sentence.line, part - 1)):  # "Never do that. Use this."
             strength = RULE
-        rule_at = (line, part) if strength == RULE else None
+        rule_at = (sentence.line, part) if strength == RULE else None
         if not strength and len(vocabulary(raw)) < 3 - bool(SPECIFIC.search(raw)):
             strength = ASIDE
         elif is_question(lowered):
             strength = min(strength, PREFERENCE) / 3
-        else:
-            at_edge = part < 2 or part >= len(found) - 2
-            strength = (strength + emphasis * is_typed) * (1 if is_typed or at_edge else 0.6)
-        is_item = marked[:1] not in ("", "#") and (part == 0 or found[part - 1].line != line)
+        elif is_typed:
+            strength += emphasis
+        elif 2 <= part < len(found) - 2 and not _is_plain_order(event, lowered, lead):
+            strength *= 0.6
+        is_item = _is_item(sentence) and (part == 0 or found[part - 1].line != sentence.line)
         yield Statement(one_line(raw), event, position, part, strength, is_item)
+
+
+def _with_leads(event: Event, found: Sequence[Sentence]) -> Iterator[tuple[int, Sentence, str]]:
+    """Each item of a list like "Never do these:" comes with that line, which is then not given alone."""
+    lead = ""
+    for part, sentence in enumerate(found):
+        if lead and _is_item(sentence):
+            yield part, sentence, lead
+            continue
+        text = event.text[sentence.start : sentence.end]
+        introduces = text.rstrip("*").endswith(COLONS) or sentence.marked.startswith("#")
+        has_list = not _is_item(sentence) and any(map(_is_item, found[part + 1 : part + 2]))
+        if introduces and has_list and size(text) < LONGEST_LEAD and _wording(text.lower()) == RULE:
+            lead = text + ":" * (not text.rstrip("*").endswith(COLONS))
+        else:
+            yield part, sentence, (lead := "")
+
+
+def _is_item(sentence: Sentence) -> bool:
+    return sentence.marked[:1] not in ("", "#", "`", ">")
+
+
+def _is_plain_order(event: Event, lowered: str, lead: str) -> bool:
+    """In the middle of a long brief, only what starts as an order keeps its full strength."""
+    return len(event.text) <= BRIEF_CHARACTERS and bool(
+        lead or cues.PROHIBITS.match(lowered) or cues.REQUIRES.match(lowered)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -94,29 +128,25 @@ def _emphasis(events: Sequence[Event], position: int) -> float:
 def _whole(event: Event, found: Iterable[Sentence]) -> Iterator[Sentence]:
     """Sentences, joined wherever one alone would change its meaning."""
     held: Sentence | None = None
-    lists_rules = False
     for sentence in found:
-        if held and (
-            (lists_rules and (sentence.line == held.line or sentence.marked[:1] not in ("", "#", "`", ">")))
-            or _continues(event, held, sentence)
-        ):
+        if held and _continues(event, held, sentence):
             held = held._replace(end=sentence.end, line=sentence.line)
             continue
         if held:
             yield held
-        held, text = sentence, event.text[sentence.start : sentence.end]
-        lists_rules = text.endswith(COLONS) and size(text) < 120 and _wording(text.lower()) == RULE
+        held = sentence
     if held:
         yield held
 
 
 def _continues(event: Event, held: Sentence, sentence: Sentence) -> bool:
     before, text = event.text[held.start : held.end], event.text[sentence.start : sentence.end]
-    if len(before) > 400 or "```" in (held.marked, sentence.marked):
+    if len(before) > TYPED_CHARACTERS // 2 or "```" in (held.marked, sentence.marked):
         return False
     if sentence.line == held.line:
         points_back = cues.POINTS_BACK.search(text.lower()) and _wording(text.lower()) == RULE
         # An answer means nothing without the question that shares its line.
         return bool(event.call or cues.QUALIFIES.match(text.lower()) or (points_back and len(vocabulary(text)) < 3))
     is_next_line = event.text.count("\n", held.end, sentence.start) == 1 and not sentence.marked
-    return is_next_line and text[0].islower() and not before.endswith(FULL_STOPS) and not NOT_TYPED.search(before)
+    is_wrapped = text[0].islower() or (text[0] in '`"(' and held.end - event.text.rfind("\n", 0, held.end) > 50)
+    return is_next_line and is_wrapped and not before.endswith(FULL_STOPS) and not NOT_TYPED.search(before)
