@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 from browsing import browsing, in_event_loop
@@ -163,6 +164,18 @@ async def test_it_searches_while_another_process_holds_the_write_lock(sessions, 
     with history._store.archive.writing(), history._store.index.writing():
         async with browsing("pooling") as user:
             await user.sees("halved the latency")
+
+
+@in_event_loop
+async def test_a_long_rebuild_is_shown_and_does_not_hold_up_quitting(sessions, monkeypatch):
+    def endless(store, roots, seconds, progress):
+        while True:
+            progress("Indexing", 1, 4)
+            time.sleep(0.01)
+
+    monkeypatch.setattr("sessionsearch.ingest.pipeline.catch_up", endless)
+    async with browsing() as user:
+        await user.sees("Indexing… 25%")
 
 
 @in_event_loop

@@ -20,8 +20,11 @@ Failure = SessionSearchError | OSError
 class Backend:
     def __init__(self, home: Path | None) -> None:
         self._warnings: SimpleQueue[str] = SimpleQueue()
-        self._history = SessionSearch(home, warn=self._warnings.put)
+        self._history = SessionSearch(home, warn=self._warnings.put, progress=self._note_progress)
         self._thread = ThreadPoolExecutor(1, "sessionsearch")
+        self._is_closing = False
+        self.long_step = ""
+        """What is holding up the answers, such as the rebuilding of the index."""
 
     def ask(
         self,
@@ -45,7 +48,13 @@ class Backend:
 
         asker.run_worker(work, group=topic, exclusive=True)  # type: ignore[arg-type]  # it takes a coroutine function
 
+    def _note_progress(self, step: str, done: int, total: int) -> None:
+        if self._is_closing:
+            raise asyncio.CancelledError  # the next command carries on from here
+        self.long_step = f"{step}… {done / total:.0%}" if done < total else ""
+
     def close(self) -> None:
+        self._is_closing = True
         self._thread.shutdown(cancel_futures=True)
         self._history.close()
 

@@ -26,7 +26,7 @@ from sessionsearch.tui.transcript import Transcript
 FIRST_HITS, MOST_HITS = 10, 50
 """A search takes time in proportion to its hits, so most of them are fetched only once typing has stopped."""
 TYPING_SECONDS = 0.2
-REFRESH_SECONDS = 2.0
+REFRESH_SECONDS, PROGRESS_SECONDS = 2.0, 0.3
 PREVIEW_DELAY = 0.03
 """Long enough that a held key skips the previews on its way."""
 EMPTY = "The store is empty. Run `sessionsearch ingest` in another terminal, and your sessions will appear here."
@@ -76,6 +76,7 @@ class Finder(View):
         self.prompt.insert_text_at_cursor(self.first_text)
         self._search()
         self.set_interval(REFRESH_SECONDS, self._catch_up)
+        self.set_interval(PROGRESS_SECONDS, self._show_progress)
         self.set_timer(0.25, lambda: self.backend.ask(self, "warm", _warm_up))
 
     @property
@@ -140,6 +141,10 @@ class Finder(View):
         if self._asked and self.is_current and not (self._is_searching or is_reading_hits):
             found = partial(self._found, keep_cursor=True)
             self.backend.ask(self, "search", partial(_find, *self._asked), found, self._failed)
+
+    def _show_progress(self) -> None:
+        if self.results.border_subtitle != (step := self.backend.long_step or None):
+            self.results.border_subtitle = step
 
     def _found(self, found: tuple[Sequence[Session | Hit], list[str]], *, keep_cursor: bool) -> None:
         rows, self._agents = found
