@@ -22,12 +22,12 @@ class Embedder(Protocol):
     def embed(self, passages: Sequence[str]) -> "NDArray[np.float32]":
         """A unit vector for each passage, or zeros for one that has no meaning to the model."""
 
-    def embed_query(self, text: str, words: dict[str, float]) -> "NDArray[np.float32]":
-        """`words` holds the query's words and how telling each is."""
+    def embed_query(self, text: str) -> "NDArray[np.float32]":
+        """A unit vector to compare with those of passages."""
 
 
 def table_folder() -> Path:
-    return cache_folder() / "all-MiniLM-L6-v2.table1"
+    return cache_folder() / "all-MiniLM-L6-v2.table2"
 
 
 def load(model: str, download: Progress | None = None) -> Embedder:

@@ -93,9 +93,8 @@ class WordTable:
         rows, starts = self.rows([words_of(passage) for passage in passages])
         return unit(np.stack([self.weights[part] @ self.vectors[part] for part in np.split(rows, starts[1:])]))
 
-    def embed_query(self, text: str, words: dict[str, float]) -> NDArray[np.float32]:
-        rows, _ = self.rows([list(words)])
-        return unit((np.fromiter(words.values(), np.float32) * self.weights[rows]) @ self.vectors[rows])
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        return self.embed([text]).ravel()
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -25,7 +25,7 @@ class Transformer:
         vectors = self.model.encode_document(list(passages), normalize_embeddings=True, show_progress_bar=False)
         return np.asarray(vectors, np.float32)
 
-    def embed_query(self, text: str, words: dict[str, float]) -> NDArray[np.float32]:
+    def embed_query(self, text: str) -> NDArray[np.float32]:
         return np.asarray(self.model.encode_query(text, normalize_embeddings=True, show_progress_bar=False), np.float32)
 
 

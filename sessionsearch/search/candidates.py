@@ -4,8 +4,10 @@ An answer often shares no word with its question, but it lies in the right sessi
 So the first matches are used to find sessions, and those are searched again, by meaning and by position.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from sessionsearch.database import json_list
 from sessionsearch.index import ids
@@ -14,55 +16,59 @@ from sessionsearch.model import Kind
 from sessionsearch.search.postings import TALK, Postings, best
 from sessionsearch.search.query import Phrase, Query
 
-Nearest = Callable[[int, Sequence[int]], Iterable[int]]
-"""The given number of passages that are nearest in meaning, within some threads or, given none, in all."""
+if TYPE_CHECKING:
+    from sessionsearch.search.meaning import Meaning
 
-BEST_SESSIONS = 3
 POOL = 400
+DEPTHS = (1.5, 1.0, 0.7)
+"""How closely each of the best sessions is searched again."""
 LITERAL_SCAN = 300
 SYMBOL_SCAN = 20_000
 """Symbols are not indexed, so text that depends on them is looked for in this many passages."""
 
 
 class Candidates:
-    def __init__(self, query: Query, postings: Postings, limit: int) -> None:
+    def __init__(self, query: Query, postings: Postings, meaning: "Meaning | None", limit: int) -> None:
         self.query, self.postings, self.scope, self.index = query, postings, postings.scope, postings.scope.index
-        self.scale = max(1, limit // 10 + (limit > 10))
+        self.meaning, self.scale = meaning, max(1, limit // 10 + (limit > 10))
 
     def exact(self) -> list[Passage]:
         """Passages that hold every quoted phrase."""
-        found = [self._may_hold(phrase, len(phrase.text) // 300 + 1) for phrase in self.query.phrases if phrase.terms]
-        passages = found[0] if found else self._may_hold(self.query.phrases[0], 0)
+        holders = [self._may_hold(phrase, len(phrase.text) // 300 + 1) for phrase in self.query.phrases if phrase.terms]
+        passages = holders[0] if holders else self._may_hold(self.query.phrases[0], 0)
         passages = sorted(
-            set(passages).intersection(*found),
+            set(passages).intersection(*holders),
             key=lambda passage: (self.postings.talk.get(passage) or self.postings.rest.get(passage, 0), passage),
             reverse=True,
         )
-        return self._verified(_spread(passages), self.query.phrases, 100 * self.scale)
+        found = self._verified(_spread(passages), self.query.phrases, 100 * self.scale)
+        return sorted({*found, *(self._literal() if self.query.whole not in self.query.phrases else ())})
 
-    def gather(self, nearest: Nearest | None) -> list[Passage]:
+    def gather(self) -> list[Passage]:
         scale = self.scale
-        talk, rest = (
-            best(self.postings.talk, POOL * scale),
-            self._shortest_first(best(self.postings.rest, POOL * scale)),
-        )
+        talk = best(self.postings.talk, POOL * scale)
+        rest = self._shortest_first(best(self.postings.rest, POOL * scale))
         chosen = {*talk[: 35 * scale], *rest[: 25 * scale], *_spread(talk)[: 20 * scale], *_spread(rest)[: 10 * scale]}
-        if nearest:
-            chosen.update(nearest(30 * scale, ()))
+        if self.meaning:
+            chosen.update(best(self.meaning.nearest, 30 * scale))
         threads = self._best_threads(chosen)
-        share = BEST_SESSIONS // max(len(threads), 1)
-        for thread in threads:
+        for thread, depth in zip(threads, DEPTHS, strict=False):
             its_talk, its_rest = ([p for p in group if ids.thread_of(p) == thread] for group in (talk, rest))
-            chosen.update(its_talk[: 15 * share], its_rest[: 10 * share])
-            if nearest:
-                chosen.update(self._neighbours(its_talk[: 3 * share], TALK, before=2, after=4))
-                chosen.update(
-                    self._neighbours(its_talk[:share] + its_rest[: 3 * share], self.scope.kinds, before=1, after=2)
-                )
-        if nearest and threads:
-            chosen.update(nearest(50, threads))
+            chosen.update(self._within(thread, its_talk, its_rest, depth * (len(DEPTHS) // len(threads))))
         literal = [passage for passage in self._literal() if passage.id not in chosen]
         return sorted([*self.index.passages(list(chosen)), *literal])
+
+    def _within(self, thread: int, talk: list[int], rest: list[int], depth: float) -> list[int]:
+        """More of a thread's matches, the passages nearest in meaning, and what surrounds the best of both."""
+        found = talk[: int(15 * depth)] + rest[: int(10 * depth)]
+        if not self.meaning:
+            return found
+        similar = self.meaning.nearest_in(thread, int(20 * depth))
+        fused = {p: self.postings.talk.get(p, 0) + similar.get(p, 0) for p in (*talk, *similar)}
+        anchors = best(fused, int(4 * depth))
+        found += self._neighbours(anchors, TALK, before=2, after=4)
+        found += self._neighbours(anchors[: int(depth)] + rest[: int(4 * depth)], self.scope.kinds, before=1, after=2)
+        return [*found, *similar]
 
     def _shortest_first(self, passages: list[int]) -> list[int]:
         """Long tool output holds many words by chance."""
@@ -74,12 +80,15 @@ class Candidates:
         )
 
     def _best_threads(self, passages: Iterable[int]) -> list[int]:
+        similar, votes = (self.meaning.nearest, self.meaning.votes) if self.meaning else ({}, {})
+        floor = 0.9 * min(similar.values(), default=0)
         scores: dict[int, float] = {}
         for passage in sorted(passages):
             coverage = self.postings.talk.get(passage) or 0.7 * self.postings.rest.get(passage, 0)
             thread = ids.thread_of(passage)
-            scores[thread] = max(scores.get(thread, 0), 2 * coverage + sum(self.postings.session(thread)))
-        return best(scores, BEST_SESSIONS)
+            as_a_whole = sum(self.postings.session(thread)) + 0.3 * votes.get(thread, 0)
+            scores[thread] = max(scores.get(thread, -math.inf), 2 * (coverage + similar.get(passage, floor)) + as_a_whole)
+        return best(scores, len(DEPTHS))
 
     def _neighbours(self, passages: list[int], kinds: Sequence[Kind], *, before: int, after: int) -> list[int]:
         select = f"SELECT id FROM passages WHERE id BETWEEN ? AND ? AND {ids.kind_among('id', kinds)}"

@@ -16,6 +16,9 @@ HOURS |= {"week": 168, "mo": 720, "month": 720, "y": 8760, "yr": 8760, "year": 8
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAY_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 MONTH_FORMATS = ("%Y-%m", "%Y/%m", "%B %Y", "%b %Y")
+MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+MENTION = rf"\b(?:(?:\d\d? )?(?:{MONTH})(?: \d\d?)? \d{{4}}|\d{{4}}-\d\d-\d\d|yesterday)\b"
+TOLD_WITHIN = timedelta(days=7)
 EXAMPLES = "write it like 2026-07-01, 2026-07-01T14:30, yesterday or 2w"
 
 
@@ -26,6 +29,16 @@ def period(when: When) -> tuple[str, str]:
         return timestamp(start), timestamp(after - timedelta(milliseconds=1) if after else start)
     except (ValueError, OverflowError, OSError) as error:
         raise SessionSearchError(f"{when!r} is not a date: {EXAMPLES}") from error
+
+
+def mentioned_period(text: str) -> tuple[str, str] | None:
+    """When a session may have taken place that tells of a day or month named in `text`."""
+    plain = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", text.lower())
+    with suppress(ValueError, OverflowError, OSError, SessionSearchError):
+        if mention := re.search(MENTION, plain):
+            start, after = _parse(mention[0])
+            return timestamp(start), timestamp((after or start) + TOLD_WITHIN)
+    return None
 
 
 def _parse(typed: str) -> tuple[datetime, datetime | None]:

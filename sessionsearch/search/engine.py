@@ -41,7 +41,7 @@ class Search:
         if models and self.query.terms:
             from sessionsearch.search.meaning import Meaning
 
-            self.meaning = Meaning(self.query, self.postings, *models)
+            self.meaning = Meaning(self.query, self.postings, *models, limit)
 
     def hits(self, mode: Mode, rerank: Rerank | None = None) -> list[Hit]:
         ranked = self._by_vector() if mode == "semantic" and not self.query.phrases else self._by_features()
@@ -59,16 +59,12 @@ class Search:
         return page.fill(self.scope.index, ranked)
 
     def candidates(self) -> tuple[list[Passage], ranking.Features]:
-        candidates = Candidates(self.query, self.postings, self.limit)
-        passages = (
-            candidates.exact()
-            if self.query.phrases
-            else candidates.gather(self.meaning.nearest if self.meaning else None)
-        )
-        held = self.postings.held(passage.id for passage in passages)
-        features = ranking.features(self.query, self.postings, passages, held)
+        candidates = Candidates(self.query, self.postings, self.meaning, self.limit)
+        passages = candidates.exact() if self.query.phrases else candidates.gather()
+        presence = self.postings.presence([passage.id for passage in passages])
+        features = ranking.features(self.query, self.postings, passages, presence)
         if self.meaning and passages:
-            features |= self.meaning.features(passages, held)
+            features |= self.meaning.features(passages, presence.held)
         return passages, features
 
     def _by_features(self) -> list[tuple[float, Passage]]:
@@ -86,6 +82,6 @@ class Search:
     def _by_vector(self) -> list[tuple[float, Passage]]:
         if not self.meaning:
             return []
-        passages = self.scope.index.passages(self.meaning.nearest(10 * self.limit, ()))
-        cosines = self.meaning.cosines
+        cosines = self.meaning.nearest
+        passages = self.scope.index.passages(list(cosines))
         return [(10 * cosines[p.id] + ranking.FIXED["abandoned"] * p.abandoned, p) for p in passages]

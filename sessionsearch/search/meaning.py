@@ -1,94 +1,84 @@
 """What the embedding model sees in a query and its candidates."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sessionsearch.database import json_list
 from sessionsearch.embedding import Embedder
-from sessionsearch.embedding.table import WordTable, words_of
+from sessionsearch.embedding.table import WordTable
 from sessionsearch.index import ids
 from sessionsearch.index.catalog import Passage
 from sessionsearch.index.vectors import Floats, Vectors
+from sessionsearch.search.likeness import Likeness
 from sessionsearch.search.postings import TALK, Postings, best
 from sessionsearch.search.query import Query
 
-UNRELATED = 0.25
-"""The cosine that unrelated words reach by chance."""
-RELATED = 0.45
-"""Below this, a word or passage alone is no reason to return anything."""
-SAME_WORD = 0.7
+RELATED_BY_TABLE, RELATED_BY_MODEL, RELATED_WORD = 0.45, 0.25, 0.35
+"""Below these, a passage or a word alone is no reason to return anything."""
+NEAREST_PER_HIT = 9
 EXACT_PASSAGES = 6000
 """Up to this many, every vector is compared in full."""
-SHORTLIST_FACTOR = 3
+SHORTLIST_FACTOR = 2
 CONTEXT_REACH = 40 << ids.POSITION_SHIFT
 
 
 class Meaning:
-    def __init__(self, query: Query, postings: Postings, embedder: Embedder, table: WordTable | None) -> None:
-        self.query, self.postings, self.scope, self.table = query, postings, postings.scope, table
+    def __init__(
+        self, query: Query, postings: Postings, embedder: Embedder, table: WordTable | None, limit: int
+    ) -> None:
+        self.postings, self.scope = postings, postings.scope
         self.vectors = Vectors(self.scope.index)
-        self.words = [term.word for term in query.terms]
-        self.known = np.ones(len(self.words), np.float32)
-        if table:
-            # Numbers, hashes and typing slips fall into many pieces, and resemble each other to no purpose.
-            rows, _ = table.rows([self.words])
-            found = np.array([bool(talk or rest) for talk, rest in postings.lists])
-            self.known *= (found | (table.pieces[rows] <= 2)) & np.array([word.isalpha() for word in self.words])
-        self.weights = dict(zip(self.words, self.known * postings.weights, strict=True))
-        self.vector = embedder.embed_query(query.text, self.weights)
+        self.likeness = Likeness(query, postings, table) if table else None
         self.has_own_model = embedder is not table
-        self.cosines: dict[int, float] = {}
-        self.is_related = False
+        self.vector = self.likeness.topic if self.likeness and embedder is table else embedder.embed_query(query.text)
+        self.nearest = self.nearest_in(None, NEAREST_PER_HIT * max(limit, 10))
+        self.votes = _votes(self.nearest)
+        """How much of what is nearest lies in each thread."""
+        related = RELATED_BY_MODEL if self.has_own_model else RELATED_BY_TABLE
+        self.is_related = max(self.nearest.values(), default=0) > related
         """Whether any candidate came close enough to count as found."""
 
-    def nearest(self, count: int, threads: Sequence[int]) -> list[int]:
+    def nearest_in(self, thread: int | None, count: int) -> dict[int, float]:
+        """The passages nearest to the query and their cosines: in one thread, or given none in all."""
         if not self.vector.any():
-            return []
+            return {}
         scope = self.scope
-        condition = "" if scope.is_everything else scope.passage_condition("embeddings.id")
-        if threads and sum(scope.lengths.get(thread, 0) for thread in threads) > EXACT_PASSAGES * len(threads):
-            condition = f"{condition or 1} AND id >> {ids.THREAD_SHIFT} IN ({','.join(map(str, threads))})"
-        elif threads or sum(scope.lengths.values()) <= EXACT_PASSAGES:
-            found: dict[int, float] = {}
-            for thread in threads or [0]:
-                rows = "id BETWEEN {} AND {}".format(*ids.rows_of(thread)) if thread else "1"
-                found |= self.vectors.cosines(self.vector, f"{rows} AND {condition or 1}", scope.arguments)
-            return self._best(found, count)
-        shortlist = self.vectors.shortlist(self.vector, SHORTLIST_FACTOR * count, condition, scope.arguments)
-        return self._best(self._cosines(shortlist), count)
+        conditions = [] if scope.is_everything else [scope.passage_condition("embeddings.id")]
+        if thread:
+            conditions.append("id BETWEEN {} AND {}".format(*ids.rows_of(thread)))
+        condition = " AND ".join(conditions)
+        if (scope.lengths.get(thread, 0) if thread else self.postings.size) <= EXACT_PASSAGES:
+            cosines = self.vectors.cosines(self.vector, condition or "1", scope.arguments)
+        else:
+            shortlist = self.vectors.shortlist(self.vector, SHORTLIST_FACTOR * count, condition, scope.arguments)
+            cosines = self._cosines(shortlist)
+        return {passage: cosines[passage] for passage in best(cosines, count)}
 
     def _cosines(self, passages: Iterable[int]) -> dict[int, float]:
         return self.vectors.cosines(self.vector, "id IN (SELECT value FROM json_each(?))", [json_list(passages)])
 
-    def _best(self, cosines: dict[int, float], count: int) -> list[int]:
-        self.cosines |= cosines
-        self.is_related |= max(cosines.values(), default=0) > (UNRELATED if self.has_own_model else RELATED)
-        return best(cosines, count)
-
     def features(self, passages: list[Passage], held: list[list[bool]]) -> dict[str, list[float]]:
-        """Each term is matched by the most similar word in the passage, or in the talk around it."""
+        rows, threads = np.array([p.id for p in passages]), [ids.thread_of(passage.id) for passage in passages]
+        columns = {"session_votes": np.array([self.votes.get(thread, 0) for thread in threads], np.float32)}
         matches = np.array(held, np.float32)
-        columns = {}
-        if self.table:
-            similar, columns["topic"], columns["word_order"] = self._compare(self.table, passages)
-            self.is_related |= bool(similar.max() > RELATED)
-            matches = np.maximum(matches, (similar - UNRELATED) / (1 - UNRELATED))
-        rows = np.array([passage.id for passage in passages])
+        if self.likeness:
+            titles = {thread.id: thread.title for thread in self.scope.index.threads_by_id(threads).values()}
+            best_words, word_columns = self.likeness.compare(passages, titles)
+            self.is_related |= bool(best_words.max() > RELATED_WORD)
+            matches = np.maximum(matches, best_words)
+            columns |= word_columns
         is_talk = np.array([passage.kind in TALK for passage in passages])
-        with_previous, with_around = _with_context(matches, rows, [-1]), matches.copy()
-        with_previous[is_talk] = _with_context(matches[is_talk], rows[is_talk], [-1])
-        with_around[is_talk] = _with_context(matches[is_talk], rows[is_talk], [-3, -2, -1, 1, 2, 3])
-        with_around[~is_talk] = with_previous[~is_talk]
+        with_previous = _with_previous(matches, rows)
+        with_previous[:, is_talk] = _with_previous(matches[:, is_talk], rows[is_talk])
         columns |= {
-            "similar": matches @ self.postings.even_weights,
-            "similar_with_previous": with_previous @ self.postings.weights,
-            "similar_around": with_around @ self.postings.weights,
+            "similar": self.postings.even_weights @ matches,
+            "similar_squared": (self.postings.weights @ matches) ** 2,
+            "similar_with_previous": self.postings.weights @ with_previous,
         }
-        if "topic" in columns:
-            columns["topic_around"] = np.zeros(len(passages), np.float32)
-            columns["topic_around"][is_talk] = _with_context(columns["topic"][is_talk], rows[is_talk], [-2, -1, 1])
         if self.has_own_model and (known := self._cosines(passage.id for passage in passages)):
             # Models differ in the range of their cosines. Tool text has no vector, and is taken as typical.
             cosines = np.array(list(known.values()))
@@ -96,29 +86,15 @@ class Meaning:
             columns["model"] = np.array([(known.get(p.id, typical) - typical) / spread for p in passages], np.float32)
         return {name: column.tolist() for name, column in columns.items()}
 
-    def _compare(self, table: WordTable, passages: list[Passage]) -> tuple[Floats, Floats, Floats]:
-        """Per passage: each term's best cosine, the cosine of the whole, and the share of term pairs in order."""
-        topic = table.embed_query(self.query.text, self.weights)
-        rows, starts = table.rows([self.words, *(words_of(passage.text) for passage in passages)])
-        terms, rows, starts = rows[: starts[1]], rows[starts[1] :], starts[1:] - starts[1]
-        distinct, positions = np.unique(rows, return_inverse=True)
-        probes = np.vstack([table.vectors[terms] * self.known[:, None], topic])
-        cosines = (probes @ table.vectors[distinct].T).take(positions, axis=1)
-        similar, weights = cosines[:-1], table.weights[rows]
-        # The length of a sum of word vectors follows closely from the weights alone.
-        length = np.sqrt(np.add.reduceat(weights**2, starts) + 0.03 * np.add.reduceat(weights, starts) ** 2) + 1e-6
-        same = similar > SAME_WORD
-        follows = same[:-1] & (np.roll(same[1:], -1, axis=1) | np.roll(same[1:], -2, axis=1))
-        in_order = np.logical_or.reduceat(follows, starts, axis=1).sum(axis=0) / max(len(terms) - 1, 1)
-        highest = np.maximum.reduceat(similar, starts, axis=1).T
-        return highest, np.add.reduceat(cosines[-1] * weights, starts) / length, in_order
+
+def _votes(cosines: dict[int, float]) -> dict[int, float]:
+    floor, sums = min(cosines.values(), default=0), defaultdict[int, float](float)
+    for passage, cosine in cosines.items():
+        sums[ids.thread_of(passage)] += cosine - floor
+    return {thread: math.log1p(5 * total) for thread, total in sums.items()}
 
 
-def _with_context(values: Floats, rows: NDArray[np.int64], steps: list[int]) -> Floats:
-    """Raise each candidate's values to those of the candidates so many steps away, where they are close by."""
-    result = values.copy()
-    for step in steps:
-        is_close = np.abs(np.roll(rows, -step) - rows) <= CONTEXT_REACH
-        is_close[slice(-step, None) if step > 0 else slice(-step)] = False  # these wrapped round
-        result[is_close] = np.maximum(result[is_close], np.roll(values, -step, axis=0)[is_close])
-    return result
+def _with_previous(matches: Floats, rows: NDArray[np.int64]) -> Floats:
+    """Raise each candidate's matches to those of the one before it, if that is close by."""
+    is_close = np.diff(rows, prepend=0) <= CONTEXT_REACH
+    return np.maximum(matches, np.roll(matches, 1, axis=1) * is_close)

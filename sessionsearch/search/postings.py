@@ -1,11 +1,9 @@
 """Which passages hold each term, and what that alone says of a passage and its session."""
 
-import heapq
 import math
-from bisect import bisect_left
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
 from itertools import chain
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +18,8 @@ IS_TALK = ids.kind_among("words.rowid", TALK)
 ENOUGH_CANDIDATES = 2500
 """Once rarer terms have brought this many, commoner ones only add to their scores."""
 TALK_SHARE = 0.15
+NEARBY, BEFORE = 15 << ids.POSITION_SHIFT, 60 << ids.POSITION_SHIFT
+"""The distances at which a term counts for about a third."""
 _decode = msgspec.json.Decoder(list[int]).decode
 
 
@@ -33,22 +33,24 @@ class Posting(NamedTuple):
         return _holds(self.talk, first, last) or _holds(self.rest, first, last)
 
 
+class Presence(NamedTuple):
+    held: list[list[bool]]
+    """For each term, whether each passage holds it."""
+    nearby: list[float]
+    """The share of the query's weight that lies around each passage, fading with distance."""
+    said_before: list[float]
+    """The same for the talk that leads up to it."""
+
+
 class Postings:
     def __init__(self, scope: Scope, terms: list[Term]) -> None:
         self.scope = scope
         self._fetched: dict[str, Posting] = {}
         self.lists = [self._fetch(term) for term in terms]
-        size = sum(scope.lengths.values()) + 2
+        self.size = size = sum(scope.lengths.values()) + 2
         self.mean_length = size / max(len(scope.lengths), 1)
-        # A word that code is full of may still be rare in talk.
-        rarities = [
-            _rarity(len(talk) + len(rest), size) + _rarity(len(talk), size * TALK_SHARE) for talk, rest in self.lists
-        ]
-        self.weights = _shares([term.weight * rarity for term, rarity in zip(terms, rarities, strict=True)])
+        self.weights = _shares([t.weight * _telling(p, size) for t, p in zip(terms, self.lists, strict=True)])
         self.even_weights = _shares([term.weight for term in terms])
-        in_talk = [(len(talk) + TALK_SHARE) / (len(talk) + len(rest) + 1) for talk, rest in self.lists]
-        self.tool_bias = TALK_SHARE - sum(map(mul, self.weights, in_talk))
-        """Above zero if the terms are more at home in tool text than most words are."""
         self.talk = self._coverage([posting.talk for posting in self.lists])
         self.rest = self._coverage([posting.rest for posting in self.lists])
         self._sessions: dict[int, tuple[float, float]] = {}
@@ -74,30 +76,29 @@ class Postings:
             scores.update(known)
         return scores
 
-    def held(self, passages: Iterable[int]) -> list[list[bool]]:
-        """For each passage, whether it holds each term."""
-        return [
-            [_holds(posting[ids.kind_of(passage) not in TALK], passage, passage) for posting in self.lists]
-            for passage in passages
-        ]
-
-    def nearby(self, passage: int, reach: int) -> float:
-        """The share of the query's weight that lies within `reach` positions."""
-        first, last = _around(passage, reach)
-        return sum(
-            [weight for weight, posting in zip(self.weights, self.lists, strict=True) if posting.within(first, last)]
-        )
+    def presence(self, passages: list[int]) -> Presence:
+        """Where the terms lie, seen from each of these passages."""
+        found = Presence([], [0.0] * len(passages), [0.0] * len(passages))
+        for weight, posting in zip(self.weights, self.lists, strict=True):
+            (said, will_be_said), elsewhere = _gaps(posting.talk, passages), _gaps(posting.rest, passages)
+            gaps = list(map(min, said, will_be_said, *elsewhere))
+            found.held.append([not gap for gap in gaps])
+            found.nearby[:] = map(add, found.nearby, [weight * math.exp(-gap / NEARBY) for gap in gaps])
+            found.said_before[:] = map(add, found.said_before, [weight * math.exp(-gap / BEFORE) for gap in said])
+        return found
 
     def session(self, thread: int) -> tuple[float, float]:
-        """BM25 with the thread as the document: on its talk, and on all of it."""
+        """With the thread as the document: how much likelier its talk is to use the terms, and BM25 on all of it."""
         if thread not in self._sessions:
             first, last = ids.rows_of(thread)
-            damping = 1.2 * (0.25 + 0.75 * self.scope.lengths.get(thread, 1) / self.mean_length)
+            length = self.scope.lengths.get(thread, 1)
+            damping = 1.2 * (0.25 + 0.75 * length / self.mean_length)
             in_talk = in_all = 0.0
             for weight, (talk, rest) in zip(self.weights, self.lists, strict=True):
                 said = bisect_left(talk, last) - bisect_left(talk, first)
                 count = said + bisect_left(rest, last) - bisect_left(rest, first)
-                in_talk += weight * said / (said + damping)
+                usual = (len(talk) + 0.5) / self.size
+                in_talk += weight * math.log((said / usual + self.mean_length) / (length + self.mean_length)) / 3
                 in_all += weight * count / (count + damping)
             self._sessions[thread] = in_talk, in_all
         return self._sessions[thread]
@@ -117,7 +118,7 @@ class Postings:
 
 
 def best(scores: dict[int, float], count: int) -> list[int]:
-    return heapq.nlargest(count, scores, key=scores.__getitem__)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
 
 
 def _holds(passages: list[int], first: int, last: int) -> bool:
@@ -125,9 +126,25 @@ def _holds(passages: list[int], first: int, last: int) -> bool:
     return position < len(passages) and passages[position] <= last
 
 
+def _gaps(holders: list[int], passages: list[int]) -> tuple[list[int], list[int]]:
+    """How far each passage is from the last holder up to it, and from the first after it."""
+    padded = [-1 << 62, *holders, 1 << 62]
+    places = [bisect_right(padded, passage) for passage in passages]
+    return (
+        [passage - padded[place - 1] for passage, place in zip(passages, places, strict=True)],
+        [padded[place] - passage for passage, place in zip(passages, places, strict=True)],
+    )
+
+
 def _around(passage: int, reach: int) -> tuple[int, int]:
     distance = reach << ids.POSITION_SHIFT
     return (passage & ~ids.KIND_MASK) - distance, (passage | ids.KIND_MASK) + distance
+
+
+def _telling(posting: Posting, size: int) -> float:
+    """Rare words tell most, and a word that code is full of may still be rare in talk."""
+    said, count = len(posting.talk), sum(map(len, posting))
+    return (_rarity(count, size) + _rarity(said, size * TALK_SHARE)) * math.pow((count + 1) / (said + 1), 0.2)
 
 
 def _rarity(count: int, size: float) -> float:

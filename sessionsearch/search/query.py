@@ -10,6 +10,7 @@ from sessionsearch.database import sqlite3
 from sessionsearch.errors import QueryTooLongError
 from sessionsearch.index import words
 from sessionsearch.index.schema import TOKENIZER
+from sessionsearch.search.dates import mentioned_period
 from sessionsearch.stopwords import STOPWORDS
 
 LONGEST_QUERY = 10_000
@@ -18,6 +19,8 @@ SHORTEST_PREFIX = 3
 SHORTEST_STEM = 5
 PART_WEIGHT = 0.4
 QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”')
+WHY = re.compile(r"\b(?:why|por ?qu[eéê]|pourquoi|warum|perché|почему)\b|为什么|なぜ", re.IGNORECASE)
+COMMAND = re.compile(r"\b(?:comm?and[eo]?s?|befehl|how (?:do|can|to)|run)\b|命令|コマンド", re.IGNORECASE)
 _scratch_lock = threading.Lock()
 
 
@@ -87,7 +90,8 @@ class Query:
         for term in (*telling(self.whole.terms), *(part for part in parts if part.word not in STOPWORDS)):
             by_stem.setdefault(term.stem, term)
         self.terms = list(by_stem.values())[:MOST_TERMS]
-        self.is_question = text.endswith(("?", "？"))
+        self.wants_reason, self.wants_command = bool(WHY.search(text)), bool(COMMAND.search(text))
+        self.period = mentioned_period(text)
 
 
 def telling(terms: list[Term]) -> list[Term]:

@@ -1,12 +1,13 @@
 """Score candidates by a weighted sum of features. A difference of 1 means about e times as likely to be the answer."""
 
 import math
+from collections import Counter
 from itertools import compress
-from operator import mul
+from operator import mul, truediv
 
 from sessionsearch.index import ids
 from sessionsearch.index.catalog import Passage
-from sessionsearch.search.postings import Postings
+from sessionsearch.search.postings import Postings, Presence
 from sessionsearch.search.query import Query
 
 Features = dict[str, list[float]]
@@ -16,81 +17,99 @@ FIXED = {"literal": 6.0, "abandoned": -5.0, "note": 2.0, "model": 0.8}
 
 # Fitted by scripts/fit_ranking.py.
 KEYWORD = {
-    "terms": 5.1,
-    "terms_nearby": 4.0,
-    "session_talk": 3.9,
-    "session_text": 2.7,
-    "session_length": -1.9,
-    "late": 0.8,
-    "opening": 1.2,
-    "event_length": -2.8,
-    "short_prose": -1.4,
-    "quotes_code": 1.0,
-    "asks": -0.6,
-    "tool_for_question": -0.6,
-    "tool_for_tool_words": -0.5,
-    "thinking": -1.7,
-    "tool_call": -0.5,
-    "tool_result": -0.6,
-    "summary": -2.0,
-    "system": -1.3,
+    "terms": 4.8,
+    "terms_nearby": 3.8,
+    "terms_said_before": 2.4,
+    "session_talk": 1.4,
+    "session_text": 1.8,
+    "session_length": -1.2,
+    "on_date": 2.0,
+    "first": 0.8,
+    "late": 1.2,
+    "opening": 1.5,
+    "repeated": -1.0,
+    "event_length": -1.8,
+    "tool_length": -1.1,
+    "short_prose": -1.3,
+    "quotes_code": 0.7,
+    "tool_for_reason": -1.6,
+    "call_for_command": 2.3,
+    "thinking": -1.6,
+    "tool_call": 0.9,
+    "tool_result": 2.1,
+    "summary": -1.3,
+    "system": -0.7
 }
 HYBRID = {
-    "terms_nearby": 2.1,
-    "session_talk": 2.9,
-    "session_text": 2.3,
-    "session_length": -2.3,
-    "late": 0.7,
-    "opening": 1.1,
-    "event_length": -3.8,
-    "short_prose": -1.5,
-    "quotes_code": 0.9,
-    "asks": -0.6,
-    "tool_for_question": -0.7,
-    "tool_for_tool_words": -0.3,
-    "thinking": -1.5,
-    "tool_call": 0.3,
-    "tool_result": 0.5,
-    "summary": -1.6,
-    "system": -0.9,
-    "topic": 2.3,
-    "word_order": 1.8,
-    "similar": 3.5,
-    "similar_with_previous": 2.8,
-    "similar_around": 1.9,
-    "topic_around": 1.5,
+    "terms": -1.2,
+    "terms_nearby": 2.8,
+    "terms_said_before": 1.9,
+    "session_talk": 0.8,
+    "session_text": 1.4,
+    "session_length": -2.1,
+    "on_date": 1.9,
+    "first": 0.8,
+    "late": 1.4,
+    "opening": 1.7,
+    "repeated": -0.7,
+    "event_length": -1.5,
+    "tool_length": -0.7,
+    "short_prose": -1.6,
+    "quotes_code": 0.7,
+    "tool_for_reason": -1.9,
+    "call_for_command": 2.6,
+    "thinking": -2.5,
+    "tool_call": -0.1,
+    "tool_result": 1.4,
+    "summary": -1.8,
+    "system": -0.7,
+    "session_votes": 0.5,
+    "topic": 1.6,
+    "narration": -1.6,
+    "on_topic": 1.7,
+    "word_order": 1.2,
+    "in_opening": 1.8,
+    "in_clause": 1.2,
+    "in_sentence": 3.0,
+    "title": 1.8,
+    "similar": 3.1,
+    "similar_squared": -1.1,
+    "similar_with_previous": 2.0
 }
 
 SHORT = 100
+OPENING = 40
 
 
-def features(query: Query, postings: Postings, passages: list[Passage], held: list[list[bool]]) -> Features:
+def features(query: Query, postings: Postings, passages: list[Passage], presence: Presence) -> Features:
     """What can be known without a model."""
     threads = [ids.thread_of(passage.id) for passage in passages]
-    kinds = [passage.kind for passage in passages]
-    is_tool = [kind in ("tool_call", "tool_result") for kind in kinds]
+    positions = [p.id - ids.rows_of(t)[0] >> ids.POSITION_SHIFT for p, t in zip(passages, threads, strict=True)]
     lengths = [postings.scope.lengths.get(thread, 1) for thread in threads]
-    sizes = [passage.end - passage.start for passage in passages]
+    kinds, texts = [passage.kind for passage in passages], [passage.text for passage in passages]
+    is_tool = [kind in ("tool_call", "tool_result") for kind in kinds]
+    prose = ["" if tool else text for text, tool in zip(texts, is_tool, strict=True)]
+    openings = Counter(text[:OPENING] for text in texts)
+    first, last = query.period or ("", "")
     return {
         "literal": [bool(query.whole.find(p.event_text, p.start, p.end)) for p in passages],
-        "terms": [sum(compress(postings.weights, row)) for row in held],
-        "terms_nearby": [postings.nearby(passage.id, 4) for passage in passages],
+        "terms": [sum(compress(postings.weights, row)) for row in zip(*presence.held)] or [0] * len(passages),
+        "terms_nearby": presence.nearby,
+        "terms_said_before": presence.said_before,
         "session_talk": [postings.session(thread)[0] for thread in threads],
         "session_text": [postings.session(thread)[1] for thread in threads],
         "session_length": [math.log(length) / 5 for length in lengths],
-        "late": [
-            (p.id - ids.rows_of(t)[0] >> ids.POSITION_SHIFT) / n
-            for p, t, n in zip(passages, threads, lengths, strict=True)
-        ],
+        "on_date": [first <= (passage.timestamp or "?") <= last for passage in passages],
+        "first": [position < 3 for position in positions],
+        "late": list(map(truediv, positions, lengths)),
         "opening": [passage.start == 0 for passage in passages],
+        "repeated": [math.log(openings[text[:OPENING]]) for text in texts],
         "event_length": [math.log(len(passage.event_text) + 20) / 5 for passage in passages],
-        "short_prose": [size < SHORT and not tool for size, tool in zip(sizes, is_tool, strict=True)],
-        "quotes_code": [
-            0 if tool else min(p.text.count("`"), 8) / 8 for p, tool in zip(passages, is_tool, strict=True)
-        ],
-        "asks": [passage.text.rstrip().endswith(("?", ":", "？")) for passage in passages],
-        "tool_for_question": [tool and query.is_question for tool in is_tool],
-        "tool_for_tool_words": [tool * postings.tool_bias for tool in is_tool],
+        "tool_length": [tool * math.log(len(text) + 20) / 3 for text, tool in zip(texts, is_tool, strict=True)],
+        "short_prose": [0 < len(text) < SHORT for text in prose],
+        "quotes_code": [min(text.count("`"), 8) / 8 for text in prose],
+        "tool_for_reason": [tool and query.wants_reason for tool in is_tool],
+        "call_for_command": [kind == "tool_call" and query.wants_command for kind in kinds],
         "abandoned": [passage.abandoned for passage in passages],
         **{
             name: [kind == name for kind in kinds]

@@ -10,6 +10,7 @@ from sessionsearch.errors import SessionSearchError
 from sessionsearch.index import Index, ids
 from sessionsearch.model import KINDS, Kind
 from sessionsearch.search import sessions
+from sessionsearch.search.dates import period
 
 
 class Filters(TypedDict, total=False):
@@ -75,8 +76,6 @@ class Scope:
     def _add_times(self, filters: Filters) -> None:
         if not (filters.get("since") or filters.get("until")):
             return
-        from sessionsearch.search.dates import period
-
         first = period(since)[0] if (since := filters.get("since")) else "0"
         last = period(until)[1] if (until := filters.get("until")) else "A"
         if first > last:
