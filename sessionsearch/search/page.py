@@ -7,7 +7,6 @@ from sessionsearch.index.catalog import Passage
 from sessionsearch.model import PROSE, Hit
 from sessionsearch.search.snippets import Highlighter
 
-JOIN_MARGIN = 3.0
 FIRST_CHARACTERS = 800
 TOOL_CHARACTERS = 450
 PROSE_CHARACTERS = 600
@@ -42,18 +41,18 @@ class Page:
             if len(self.choices) == self.limit:
                 break
             is_reserved = self.limit - len(self.choices) <= self.sessions_wanted - len(sessions)
-            if self._join(score, passage):
+            if self._join(passage):
                 continue
             if is_reserved and thread.session_id in sessions:
                 held_back.append((score, passage, thread))
             elif self._add(score, passage, thread):
                 sessions.add(thread.session_id)
         for score, passage, thread in held_back:
-            if len(self.choices) < self.limit and not self._join(score, passage):
+            if len(self.choices) < self.limit and not self._join(passage):
                 self._add(score, passage, thread)
         return [self._hit(choice) for choice in sorted(self.choices, key=lambda choice: -choice.score)]
 
-    def _join(self, score: float, passage: Passage) -> bool:
+    def _join(self, passage: Passage) -> bool:
         """Whether an earlier hit in the same message shows this passage, or can be extended to."""
         for choice in self.choices:
             if choice.passage.event != passage.event:
@@ -63,9 +62,8 @@ class Page:
             if first < choice.end and last > choice.start and passage.kind not in PROSE:
                 return True
             if end - start <= max(JOINED_CHARACTERS, choice.end - choice.start):
-                if score > self.choices[0].score - JOIN_MARGIN:
-                    choice.start, choice.end = start, end
-                    self.shown[choice.passage.id] = _plain(choice.text)
+                choice.start, choice.end = start, end
+                self.shown[choice.passage.id] = _plain(choice.text)
                 return True
         return False
 

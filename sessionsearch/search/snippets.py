@@ -69,9 +69,8 @@ class Highlighter:
         room = max(size - (last - first), 0)
         left = max(min(start, first), min(first - room // 3, end - size))
         right = min(max(end, last), max(last, left + size))
-        return _snapped(text, left, first, after=True) if left > start else left, _snapped(
-            text, last, right
-        ) if right < end else right
+        left = _snapped(text, left, first, after=True) if left > start else left
+        return left, _snapped(text, last, right) if right < end else right
 
     def _densest(self, passage: Passage, size: int) -> tuple[int, int]:
         found = self._terms(passage.text)
