@@ -173,7 +173,8 @@ def test_filters_apply_before_the_best_are_taken(history, mode):
         {"since": date(2026, 3, 1), "until": "7 March 2026"},
         {"lost": True},
     ):
-        assert texts(history.query("zebra cache", mode=mode, **filters)) == [wanted], filters
+        hits = history.query("zebra cache", mode=mode, **filters)
+        assert (hits[0].text, {hit.session_id for hit in hits}) == (wanted, {quiet.id}), filters
         assert [session.session_id for session in history.sessions(**filters)] == [quiet.id], filters
     assert history.query("zebra cache", mode=mode, file="oo.py") == []
 

@@ -61,9 +61,15 @@ class Vectors:
 
     def shortlist(self, vector: Floats, count: int, condition: str = "", arguments: Sequence[object] = ()) -> list[int]:
         """Roughly the nearest passages. A condition on `embeddings.id` applies before the cut."""
-        among = f" AND rowid IN (SELECT id FROM embeddings WHERE {condition})" if condition else ""
-        sql = f"SELECT rowid FROM vectors WHERE signs MATCH vec_bit(?) AND k = ?{among}"
-        return self.index.column(sql, _signs(vector).tobytes(), min(count, MOST_NEIGHBOURS), *arguments)
+        select = "SELECT rowid, distance FROM vectors WHERE signs MATCH vec_bit(?) AND k = ?"
+        signs, count = _signs(vector).tobytes(), min(count, MOST_NEIGHBOURS)
+        if condition:
+            among = f"rowid IN (SELECT id FROM embeddings WHERE {condition})"
+            return self.index.column(f"{select} AND {among}", signs, count, *arguments)
+        # The scan's time grows with k, unless a bound on the distance leaves it few to choose from.
+        few = self.index.rows(select, signs, count // 9 + 1)
+        bound = max((distance for _, distance in few), default=0) + len(vector) // 24
+        return self.index.column(f"{select} AND distance <= ?", signs, count, bound)
 
     def cosines(self, vector: Floats, condition: str, arguments: Sequence[object]) -> dict[int, float]:
         """With every passage that meets a condition on `embeddings.id`."""

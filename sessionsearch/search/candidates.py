@@ -6,7 +6,7 @@ So the first matches are used to find sessions, and those are searched again, by
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from sessionsearch.database import json_list
@@ -38,7 +38,7 @@ class Candidates:
         passages = holders[0] if holders else self._may_hold(self.query.phrases[0], 0)
         passages = sorted(
             set(passages).intersection(*holders),
-            key=lambda passage: (self.postings.talk.get(passage) or self.postings.rest.get(passage, 0), passage),
+            key=lambda passage: (self.postings.talk.get(passage) or self.postings.all.get(passage, 0), passage),
             reverse=True,
         )
         found = self._verified(_spread(passages), self.query.phrases, 100 * self.scale)
@@ -47,7 +47,8 @@ class Candidates:
     def gather(self) -> list[Passage]:
         scale = self.scale
         talk = best(self.postings.talk, POOL * scale)
-        rest = self._shortest_first(best(self.postings.rest, POOL * scale))
+        others = filterfalse(self.postings.talk.__contains__, best(self.postings.all, len(self.postings.all)))
+        rest = self._shortest_first(list(islice(others, POOL * scale)))
         chosen = {*talk[: 35 * scale], *rest[: 25 * scale], *_spread(talk)[: 20 * scale], *_spread(rest)[: 10 * scale]}
         if self.meaning:
             chosen.update(best(self.meaning.nearest, 30 * scale))
@@ -76,7 +77,7 @@ class Candidates:
             "SELECT id, end - start FROM passages WHERE id IN (SELECT value FROM json_each(?))", (json_list(passages),)
         )
         return best(
-            {passage: self.postings.rest[passage] / (size + 200) ** 0.25 for passage, size in rows}, len(passages)
+            {passage: self.postings.all[passage] / (size + 200) ** 0.25 for passage, size in rows}, len(passages)
         )
 
     def _best_threads(self, passages: Iterable[int]) -> list[int]:
@@ -84,10 +85,12 @@ class Candidates:
         floor = 0.9 * min(similar.values(), default=0)
         scores: dict[int, float] = {}
         for passage in sorted(passages):
-            coverage = self.postings.talk.get(passage) or 0.7 * self.postings.rest.get(passage, 0)
+            coverage = self.postings.talk.get(passage) or 0.7 * self.postings.all.get(passage, 0)
             thread = ids.thread_of(passage)
             as_a_whole = sum(self.postings.session(thread)) + 0.3 * votes.get(thread, 0)
-            scores[thread] = max(scores.get(thread, -math.inf), 2 * (coverage + similar.get(passage, floor)) + as_a_whole)
+            scores[thread] = max(
+                scores.get(thread, -math.inf), 2 * (coverage + similar.get(passage, floor)) + as_a_whole
+            )
         return best(scores, len(DEPTHS))
 
     def _neighbours(self, passages: list[int], kinds: Sequence[Kind], *, before: int, after: int) -> list[int]:
@@ -103,7 +106,7 @@ class Candidates:
     def _literal(self) -> list[Passage]:
         """Passages that hold the whole query as typed."""
         whole = self.query.whole
-        if not whole.text or not all(talk or rest for talk, rest in self.postings.lists):
+        if not whole.text or not all(posting.all for posting in self.postings.lists):
             return []
         if self.query.terms and whole.text == self.query.terms[0].word:
             return []  # every match of a single word is one

@@ -25,7 +25,7 @@ class Likeness:
         self.words = [term.word for term in query.terms]
         rows, _ = table.rows([self.words])
         # Numbers, hashes and typing slips fall into many pieces, and resemble each other to no purpose.
-        is_found = np.array([bool(talk or rest) for talk, rest in postings.lists])
+        is_found = np.array([bool(posting.all) for posting in postings.lists])
         self.is_known = (is_found | (table.pieces[rows] <= 2)) & np.array([word.isalpha() for word in self.words])
         self.topic = unit((self.weights * self.is_known * table.weights[rows]) @ table.vectors[rows])
         self.probes = np.vstack([table.vectors[rows], self.topic, table.embed_query(NARRATION)])
@@ -44,7 +44,9 @@ class Likeness:
         terms, themes = ((cosines[:-2] - UNRELATED) / (1 - UNRELATED)).clip(0), cosines[-2:]
         terms[~self.is_known] = rows[: len(self.words)][~self.is_known, None] == distinct
         terms[:, distinct == rows[-1]] = 0
-        places = distinct.searchsorted(rows)
+        places = np.empty(len(is_present), np.intp)
+        places[distinct] = np.arange(len(distinct))
+        places = places[rows]
         terms, weights = terms.take(places, axis=1), self.table.weights[rows]
         own = slice(len(titles) + 2, None, 2)
 

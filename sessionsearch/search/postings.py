@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from itertools import chain
-from operator import add, mul
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
@@ -24,13 +24,10 @@ _decode = msgspec.json.Decoder(list[int]).decode
 
 
 class Posting(NamedTuple):
-    """Sorted ids. Talk is kept apart from the far larger rest, which would otherwise crowd it out."""
+    """Sorted ids. Talk is also kept apart, as the far larger rest would crowd it out."""
 
     talk: list[int]
-    rest: list[int]
-
-    def within(self, first: int, last: int) -> bool:
-        return _holds(self.talk, first, last) or _holds(self.rest, first, last)
+    all: list[int]
 
 
 class Presence(NamedTuple):
@@ -52,15 +49,14 @@ class Postings:
         self.weights = _shares([t.weight * _telling(p, size) for t, p in zip(terms, self.lists, strict=True)])
         self.even_weights = _shares([term.weight for term in terms])
         self.talk = self._coverage([posting.talk for posting in self.lists])
-        self.rest = self._coverage([posting.rest for posting in self.lists])
+        self.all = self._coverage([posting.all for posting in self.lists])
         self._sessions: dict[int, tuple[float, float]] = {}
 
     def _fetch(self, term: Term) -> Posting:
         if term.key not in self._fetched:
             row = self.scope.index.db.execute(
-                f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid) FILTER"
-                f" (WHERE NOT {IS_TALK}) FROM words WHERE words MATCH ?"
-                f" AND {self.scope.passage_condition('words.rowid')}",
+                f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid)"
+                f" FROM words WHERE words MATCH ? AND {self.scope.passage_condition('words.rowid')}",
                 (term.expression, *self.scope.arguments),
             ).fetchone()
             self._fetched[term.key] = Posting(*map(_decode, row))
@@ -80,11 +76,12 @@ class Postings:
         """Where the terms lie, seen from each of these passages."""
         found = Presence([], [0.0] * len(passages), [0.0] * len(passages))
         for weight, posting in zip(self.weights, self.lists, strict=True):
-            (said, will_be_said), elsewhere = _gaps(posting.talk, passages), _gaps(posting.rest, passages)
-            gaps = list(map(min, said, will_be_said, *elsewhere))
+            gaps, since_said = _gaps(posting.all, passages), _gaps(posting.talk, passages, only_back=True)
             found.held.append([not gap for gap in gaps])
-            found.nearby[:] = map(add, found.nearby, [weight * math.exp(-gap / NEARBY) for gap in gaps])
-            found.said_before[:] = map(add, found.said_before, [weight * math.exp(-gap / BEFORE) for gap in said])
+            for shares, distances, reach in ((found.nearby, gaps, NEARBY), (found.said_before, since_said, BEFORE)):
+                for number, distance in enumerate(distances):
+                    if distance < 8 * reach:
+                        shares[number] += weight * math.exp(-distance / reach)
         return found
 
     def session(self, thread: int) -> tuple[float, float]:
@@ -94,9 +91,9 @@ class Postings:
             length = self.scope.lengths.get(thread, 1)
             damping = 1.2 * (0.25 + 0.75 * length / self.mean_length)
             in_talk = in_all = 0.0
-            for weight, (talk, rest) in zip(self.weights, self.lists, strict=True):
+            for weight, (talk, holders) in zip(self.weights, self.lists, strict=True):
                 said = bisect_left(talk, last) - bisect_left(talk, first)
-                count = said + bisect_left(rest, last) - bisect_left(rest, first)
+                count = bisect_left(holders, last) - bisect_left(holders, first)
                 usual = (len(talk) + 0.5) / self.size
                 in_talk += weight * math.log((said / usual + self.mean_length) / (length + self.mean_length)) / 3
                 in_all += weight * count / (count + damping)
@@ -106,44 +103,36 @@ class Postings:
     def may_hold(self, phrase: Phrase, reach: int) -> list[int]:
         """Passages with a phrase's rarest word, and the others within `reach`: talk first, newest first."""
         distinct = list({term.key: term for term in telling(phrase.terms)}.values())
-        rarest, *others = sorted(map(self._fetch, distinct[:20]), key=lambda posting: sum(map(len, posting)))
-        passages = [*reversed(rarest.talk), *reversed(rarest.rest)]
+        rarest, *others = sorted(map(self._fetch, distinct[:20]), key=lambda posting: len(posting.all))
+        passages, far = rarest.all[::-1], reach << ids.POSITION_SHIFT | ids.KIND_MASK
         for posting in others:
             if reach:
-                passages = [passage for passage in passages if posting.within(*_around(passage, reach))]
-            elif passages:
-                common = set(passages).intersection(chain(*posting))
-                passages = list(filter(common.__contains__, passages))
-        return passages
+                passages = list(compress(passages, (gap <= far for gap in _gaps(posting.all, passages))))
+            else:
+                passages = [passage for passage in passages if _holds(posting.all, passage)]
+        return sorted(passages, key=set(rarest.talk).__contains__, reverse=True)
 
 
 def best(scores: dict[int, float], count: int) -> list[int]:
     return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
 
 
-def _holds(passages: list[int], first: int, last: int) -> bool:
-    position = bisect_left(passages, first)
-    return position < len(passages) and passages[position] <= last
+def _holds(holders: list[int], passage: int) -> bool:
+    return holders[bisect_right(holders, passage) - 1] == passage
 
 
-def _gaps(holders: list[int], passages: list[int]) -> tuple[list[int], list[int]]:
-    """How far each passage is from the last holder up to it, and from the first after it."""
+def _gaps(holders: list[int], passages: list[int], *, only_back: bool = False) -> list[int]:
+    """How far each passage is from the nearest holder."""
     padded = [-1 << 62, *holders, 1 << 62]
-    places = [bisect_right(padded, passage) for passage in passages]
-    return (
-        [passage - padded[place - 1] for passage, place in zip(passages, places, strict=True)],
-        [padded[place] - passage for passage, place in zip(passages, places, strict=True)],
-    )
-
-
-def _around(passage: int, reach: int) -> tuple[int, int]:
-    distance = reach << ids.POSITION_SHIFT
-    return (passage & ~ids.KIND_MASK) - distance, (passage | ids.KIND_MASK) + distance
+    places = zip(passages, map(partial(bisect_right, padded), passages), strict=True)
+    if only_back:
+        return [passage - padded[place - 1] for passage, place in places]
+    return [min(passage - padded[place - 1], padded[place] - passage) for passage, place in places]
 
 
 def _telling(posting: Posting, size: int) -> float:
     """Rare words tell most, and a word that code is full of may still be rare in talk."""
-    said, count = len(posting.talk), sum(map(len, posting))
+    said, count = map(len, posting)
     return (_rarity(count, size) + _rarity(said, size * TALK_SHARE)) * math.pow((count + 1) / (said + 1), 0.2)
 
 
