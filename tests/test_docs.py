@@ -34,7 +34,7 @@ def test_the_command_reference_is_current(capsys):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_examples_use_real_options_and_links_lead_somewhere(path):
     text, known = path.read_text(encoding="utf-8"), options_by_command(page("commands.md"))
-    for line in re.findall(r"^sessionsearch ([a-z][^#|'\n]*)", text, re.MULTILINE):
+    for line in re.findall(r"^sessionsearch ([a-z][^#|&'\n]*)", text, re.MULTILINE):
         if commands := [name for name in known if f"{line} ".startswith(f"{name} ")]:
             assert set(re.findall(r"--[\w-]+", line)) <= known[commands[0]], line
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
