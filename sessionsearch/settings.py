@@ -2,10 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from sessionsearch.errors import SessionSearchError
+
+Minutes = Annotated[float, msgspec.Meta(ge=0, le=100_000)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -16,9 +19,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     write_guard: bool = True
     """Refuse writing tool calls between a compaction and the delivery of what it lost."""
     auto_recap: bool = True
-    recap_idle_minutes: float = 30
+    recap_idle_minutes: Minutes = 30
     """How long a session must rest before `watch` prints its recap."""
-    handover_minutes: float = 60
+    handover_minutes: Minutes = 60
     """How long an armed hand-over waits for the next session."""
     llm_seconds: float = 120
     """How long one call of an `--llm` command may take."""

@@ -284,3 +284,10 @@ def test_an_unknown_record_is_reported_and_the_rest_read(history):
     [warning] = history.ingest(session.write()).warnings
     assert "hologram" in warning
     assert said(history.events(session.id)) == [("user", "Start")]
+
+
+def test_what_the_client_says_around_every_compaction_is_left_out(history):
+    echo = "Compacted\n\x1b[2mPreCompact [sessionsearch hook] completed successfully\x1b[22m"
+    session = Claude().user("Go").compact("This session is being continued from another.\n\nWork went on.")
+    history.ingest(session.user(f"<local-command-stdout>{echo}</local-command-stdout>").write())
+    assert [event.text for event in history.events(session.id)] == ["Go", "Work went on.", "Compacted"]

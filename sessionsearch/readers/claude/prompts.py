@@ -9,6 +9,8 @@ INJECTED = ("system-reminder", "local-command-caveat", "ide_opened_file", "ide_s
 CONTROL = ("<session-start-hook>", "<user-prompt-submit-hook>", "<tick>", "<goal>", "Caveat: The messages below")
 NOTICES = ("[Request interrupted by user", "Stop hook feedback:", "<teammate-message", "<local-command-std")
 REJECTION = ("The user doesn't want to proceed", "The user doesn't want to take this action")
+SUMMARY_PREAMBLE = "This session is being continued"
+HOOK_ECHO = re.compile(r"(?m)^.{0,9}(?:Pre|Post)Compact \[.*\] completed successfully.{0,9}$")
 TAGS = re.compile(r"</?(?:local-command-std(?:out|err)|bash-std(?:out|err)|tool_use_error|persisted-output)>")
 
 
@@ -31,6 +33,12 @@ def strip_injected(text: str, tags: tuple[str, ...] = INJECTED) -> Stripped:
             kept.append(after if closed else f"<{tag}>{part}")
         text = "".join(kept)
     return Stripped(text.strip(), injected)
+
+
+def bare_summary(text: str) -> str:
+    """Without the paragraph that opens every one."""
+    opening, _, rest = (text := strip_injected(text).text).partition("\n\n")
+    return rest.strip() if rest and opening.startswith(SUMMARY_PREAMBLE) and "\n" not in opening else text
 
 
 def element(text: str, tag: str) -> str:

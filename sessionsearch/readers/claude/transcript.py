@@ -22,12 +22,12 @@ TITLES = {
     "last-prompt": ("lastPrompt", 2),
 }
 BOOKKEEPING = frozenset(
-    "agent-color agent-setting api-request api-request-blob api-request-shape attribution-snapshot"
-    " bridge-session content-replacement cost-state file-history-delta file-history-snapshot mode"
-    " permission-mode pr-link prompt_snapshot queue-operation relocated summary tag worktree-state".split()
+    "agent-color agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch"
+    " attribution-snapshot bridge-session call-started content-replacement cost-state file-history-delta"
+    " file-history-snapshot mode permission-mode pr-link prompt_snapshot queue-operation relocated summary tag"
+    " tools-used worktree-state".split()
 )
 SPILL_PATH = re.compile(r"Full output saved to: (.+)")
-SUMMARY_PREAMBLE = "This session is being continued"
 RECENT_RECORDS = 200
 
 
@@ -103,8 +103,8 @@ class Transcript(Parser):
     def _user(self, key: str, record: Record) -> Iterator[Item]:
         message = mapping(record, "message")
         text = "\n\n".join(texts(message, "content"))
-        if record.get("isCompactSummary") or (self.boundary and text.startswith(SUMMARY_PREAMBLE)):
-            yield self._compaction(key, text)
+        if record.get("isCompactSummary") or (self.boundary and text.startswith(prompts.SUMMARY_PREAMBLE)):
+            yield self._compaction(key, prompts.bare_summary(text))
             return
         results = [block for block in objects(message, "content") if block.get("type") == "tool_result"]
         for block in results:
@@ -138,7 +138,7 @@ class Transcript(Parser):
             report = "\n".join(filter(None, (prompts.element(text, tag) for tag in ("summary", "result"))))
             yield self.event("tool_result", key, report or text, tool="background task")
         elif text.startswith(prompts.NOTICES):
-            if notice := prompts.untagged(text):
+            if notice := prompts.HOOK_ECHO.sub("", prompts.untagged(text)).strip():
                 yield self.event("system", key, notice)
         else:
             yield self.event("user" if by_human and not self.subagent else "system", key, text)
