@@ -18,6 +18,8 @@ else:
     except ImportError:
         import sqlite3
 
+sqlite3.register_adapter(bytes, bytes)  # changes nothing, but the driver's search for an adapter costs more than a row
+
 OLDEST_SQLITE = (3, 43)
 WAIT_SECONDS = 120.0
 PAGE_BYTES = 16384

@@ -27,12 +27,14 @@ TOKENS = (
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
 )
 KEY_ARMOUR = r"[A-Z ]*PRIVATE KEY[A-Z ]*-----"
+KEY_END = f"-----END {KEY_ARMOUR}"
+KEY_TAIL = rf"((?:[A-Za-z0-9+/=]{{16,}}[^A-Za-z]{{0,12}})+[A-Za-z0-9+/=]*[^A-Za-z]{{0,12}}{KEY_END})"
 # In each pattern the first group that took part is the secret.
 CERTAIN = (
-    rf"(?s)(-----BEGIN {KEY_ARMOUR}.*?-----END {KEY_ARMOUR})",
+    rf"(?s)(-----BEGIN {KEY_ARMOUR}.*?{KEY_END})",
     # Output is often cut short, so a key may lack either end.
     rf"(-----BEGIN {KEY_ARMOUR}(?:[^A-Za-z]{{0,12}}(?:\\[nr])*[A-Za-z0-9+/=]{{16,}})+)",
-    rf"((?:[A-Za-z0-9+/=]{{16,}}[^A-Za-z]{{0,12}})+[A-Za-z0-9+/=]*[^A-Za-z]{{0,12}}-----END {KEY_ARMOUR})",
+    KEY_TAIL,
     rf"{START}({'|'.join(TOKENS)})",
     r"hooks\.slack\.com/services/([\w/]{20,})",
     r"discord(?:app)?\.com/api/webhooks/([\w/-]{20,})",
@@ -132,14 +134,15 @@ def _is_literal(before: bytes, value: bytes, after: bytes) -> bool:
 
 @cache
 def _detector() -> Any:
-    """Says in one pass which patterns occur, so that most text is read only once."""
+    """Says in one pass which patterns may occur, so that most text is read only once."""
     import re2  # every reader imports this module, and most commands mask nothing
 
     options = re2.Options()
     options.max_mem = 32 << 20  # with less, it keeps discarding and remaking its states
     patterns = re2.Set.SearchSet(options)
     for pattern in PATTERNS:
-        patterns.Add(pattern.encode())
+        # A key's tail can start in any word, and following all of those would double the time.
+        patterns.Add((KEY_END if pattern == KEY_TAIL else pattern).encode())
     patterns.Compile()
     return patterns
 

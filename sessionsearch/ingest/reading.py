@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -14,7 +13,7 @@ from sessionsearch.ingest import lines
 from sessionsearch.ingest.screening import Screen, label
 from sessionsearch.model import Event, Info
 from sessionsearch.readers import READERS
-from sessionsearch.readers.base import Inherited, Parser, Unknown
+from sessionsearch.readers.base import Inherited, Injected, Parser, Unknown
 from sessionsearch.readers.records import Record, decode, decode_all
 
 DEEPEST_INHERITANCE = 50
@@ -86,7 +85,7 @@ class Reading:
             is_ended = line is None or line.endswith(b"\n")
             if not records and not is_ended:
                 return  # it is still being written
-            if not is_blank and not (records and all(self._feed(parser, record) for record in records)):
+            if not is_blank and not self._feed(parser, records):
                 self.bad.append(self.line + 1)
             self.position, self.line = self.position + size, self.line + is_ended
             if self.position - self.start.position >= piece_bytes:
@@ -98,30 +97,33 @@ class Reading:
         data = self.archive.open(self.version).read()
         record = {"text": data.decode("utf-8-sig", "replace")} if parser.form == "text" else decode(data)
         self.position = len(data)
-        if not self._feed(parser, record):
+        if not self._feed(parser, [] if record is None else [record]):
             self.bad.append(1)
 
-    def _feed(self, parser: Parser, record: Record | None) -> bool:
-        """Whether the record could be read."""
-        if record is None:
-            return False
+    def _feed(self, parser: Parser, records: list[Record]) -> bool:
+        """Whether there were any, and they could be read."""
         if parser.undated:
             parser.set_time(self.version.modified // 1_000_000)
-        with suppress(RecursionError):
-            for item in parser.feed(record):
-                if isinstance(item, Unknown):
-                    self.unknown[item.type[:40]] += 1
-                elif isinstance(item, Inherited):
-                    self._inherit(parser, item)
-                else:
-                    for screened in self.screen.check(item):
-                        if isinstance(screened, Info):
-                            self.infos.append(screened)
-                        else:
-                            screened.subagent = screened.subagent or self.version.key.subagent
-                            self.events.append(screened)
-            return True
-        return False
+        try:
+            for record in records:
+                for item in parser.feed(record):
+                    if isinstance(item, Unknown):
+                        self.unknown[item.type[:40]] += 1
+                    elif isinstance(item, Inherited):
+                        self._inherit(parser, item)
+                    else:
+                        self._keep(item)
+        except RecursionError:
+            return False
+        return bool(records)
+
+    def _keep(self, item: Event | Info | Injected) -> None:
+        for screened in self.screen.check(item):
+            if isinstance(screened, Event):
+                screened.subagent = screened.subagent or self.version.key.subagent
+                self.events.append(screened)
+            else:
+                self.infos.append(screened)
 
     def _inherit(self, parser: Parser, inherited: Inherited) -> None:
         bases = self.archive.versions("agent = ? AND instr(name, ?)", self.version.key.agent, inherited.name_ending)
@@ -132,8 +134,7 @@ class Reading:
         for line, size in lines.read_lines(self._open(bases[-1], 0)):
             if (rest := rest - size) < 0:
                 break
-            for record in decode_all(line or b""):
-                self._feed(parser, record)
+            self._feed(parser, decode_all(line or b""))
 
     def _piece(self, size: int, warnings: list[str]) -> tuple[Piece, list[Event]]:
         if self.bad:
