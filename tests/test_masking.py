@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import re2
 import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -87,7 +88,7 @@ def test_secrets_are_masked(text):
 
 @pytest.mark.parametrize("pattern", [*masking.PATTERNS, *masking.TOKENS])
 def test_every_pattern_has_an_example(pattern):
-    assert any(masking.re2.search(pattern, text) for text in EXAMPLES)
+    assert any(re2.search(pattern, text) for text in EXAMPLES)
 
 
 @pytest.mark.parametrize("text", ["DB_PASSWORD=swordfish", "password: swordfish", 'password = "пароль"'])

@@ -115,6 +115,12 @@ def test_a_lone_accent_is_a_valid_query(history):
     assert len(history.query("build \u0301")) == 1
 
 
+def test_a_query_past_the_limit_is_refused(cli):
+    cli("ingest", Claude().user("Fix the build").write())
+    cli("query", "--mode", "keyword", "build".ljust(10_000, "!"))
+    assert "10,000" in cli("query", "build".ljust(10_001, "!"), status=2).stderr
+
+
 def test_the_fuzzer_finds_nothing_in_the_readers():
     script = Path(__file__).parent.parent / "scripts" / "fuzz.py"
     done = subprocess.run(

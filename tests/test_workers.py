@@ -1,5 +1,6 @@
 """Large amounts are parsed by other processes, and nothing but the speed shows it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from unittest import mock
 
 import pytest
 from stores import state
-from workloads import busy_claude, busy_codex, padded
+from workloads import busy_claude, busy_codex, padded, start
 
 from sessionsearch import SessionSearch
 
@@ -45,6 +46,12 @@ def test_the_work_of_a_failing_worker_is_done_all_the_same(alone, home, monkeypa
     monkeypatch.syspath_prepend(home)
     assert outcome("shared") == alone
     assert (home / "started").exists()
+
+
+def test_ingests_at_the_same_time_index_everything_once(alone, home):
+    runs = [start("ingest", "--json") for _ in range(3)]
+    assert sum(json.loads(run.communicate()[0])["events"] for run in runs) == alone[0].events
+    assert outcome(home / "store")[1] == alone[1]
 
 
 def test_no_worker_can_be_started(alone, monkeypatch):
