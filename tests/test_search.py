@@ -100,6 +100,28 @@ def test_meaning_finds_what_shares_no_word(history):
         assert history.query("duplicate billing", mode=mode)[0].text == answer
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("when", "colour"), [("in March 2026", "red"), ("on 9th July, 2026", "blue"), ("2026-07-09", "blue")]
+)
+def test_a_time_in_the_query_favours_the_sessions_of_that_time(history, mode, when, colour):
+    days = {"red": "2026-03-20", "green": "2026-05-15", "blue": "2026-07-09"}
+    ingested(history, *(Claude(start=f"{day}T12:00").assistant(f"The banner is {c} now.") for c, day in days.items()))
+    assert history.query(f"banner {when}", mode=mode)[0].text == f"The banner is {colour} now."
+
+
+def test_an_impossible_date_in_a_query_is_only_text(history):
+    ingested(history, Claude().assistant("The parser rejects 2026-02-31 and 45 May 0000."))
+    assert history.query("2026-02-31") and history.query("45 May 0000")
+
+
+def test_the_passage_that_has_the_words_together_beats_one_that_scatters_them(history):
+    filler = " and then the meeting went on to other matters of no great interest to anyone in the room" * 2
+    together = f"We deleted the stale cache{filler}{filler}."
+    ingested(history, Claude().assistant(f"We deleted{filler} stale{filler} cache."), Claude().assistant(together))
+    assert history.query("cache stale removed")[0].text == together
+
+
 def test_nonsense_finds_nothing(history):
     ingested(history, Claude().user("Fix the parser.").assistant("The parser is fixed in 4f9c2ab."))
     assert history.query("xqzvtk9 7e1d0aa") == []

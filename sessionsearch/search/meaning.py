@@ -66,8 +66,11 @@ class Meaning:
         columns = {"session_votes": np.array([self.votes.get(thread, 0) for thread in threads], np.float32)}
         matches = np.array(held, np.float32)
         if self.likeness:
-            titles = {thread.id: thread.title for thread in self.scope.index.threads_by_id(threads).values()}
-            best_words, word_columns = self.likeness.compare(passages, titles)
+            known_threads = self.scope.index.threads_by_id(threads)
+            titles = self.likeness.of_titles([thread.title for thread in known_threads.values()])
+            by_thread = dict(zip(known_threads, titles, strict=True))
+            columns["title"] = np.array([by_thread[thread] for thread in threads])
+            best_words, word_columns = self.likeness.of_passages(passages)
             self.is_related |= bool(best_words.max() > RELATED_WORD)
             matches = np.maximum(matches, best_words)
             columns |= word_columns
