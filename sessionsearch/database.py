@@ -35,6 +35,7 @@ class Database:
     version: int
     schema: str
     synchronous = "FULL"
+    cache_kilobytes = 2000
 
     def __init__(self, path: Path) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
@@ -77,7 +78,7 @@ class Database:
             raise SessionSearchError(f"{self.path} was written by a newer sessionsearch: upgrade to open it")
         self.db.executescript(
             f"PRAGMA synchronous = {self.synchronous}; PRAGMA foreign_keys = ON;"
-            " PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -32000"
+            f" PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -{self.cache_kilobytes}"
         )
         if version == 0:
             self._create()

@@ -70,6 +70,7 @@ class Index(Database):
     version = schema.VERSION
     schema = schema.SCHEMA
     synchronous = "NORMAL"  # what a power cut loses is indexed again
+    cache_kilobytes = 32_000
 
     def upgrade(self, version: int) -> None:
         self.clear()

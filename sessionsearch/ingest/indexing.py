@@ -16,7 +16,7 @@ from sessionsearch.ingest.workers import Workers
 from sessionsearch.model import Progress
 from sessionsearch.store import Store
 
-LARGEST_BATCH = 40 << 20
+LARGEST_BATCH = 32 << 20
 SMALLEST_BATCH = 2 << 20
 
 
