@@ -61,6 +61,27 @@ def test_results_and_open_work_outrank_a_list_of_details(history):
     assert result.next_action == "To finish the move, run the backfill."
 
 
+@pytest.mark.parametrize(
+    ("replies", "progress"),
+    [
+        (["The build is green."] * 4, "The build is green."),
+        (["The tests pass.", "The tests fail.", "the tests pass"], "The tests fail. the tests pass."),
+        (["The build is green. The build is green."], "The build is green."),
+        (["The tag is made. It is signed.", "The tag is made. It is pushed."], "The tag is made. It is pushed."),
+        (["Still open on the runner:\n- The cache\n- The keys"] * 2, "Still open on the runner: The cache; The keys."),
+        (
+            ["Builds are done.\n\nOn Linux:\n- Tests pass\n\nOn macOS:\n- Tests pass"],
+            "Builds are done. On Linux: Tests pass. On macOS: Tests pass.",
+        ),
+    ],
+)
+def test_a_sentence_stands_once_where_it_was_last_said(history, replies, progress):
+    session = Claude().user("Fix the release build.").user("Fix the release build.")
+    for reply in replies:
+        session.assistant(reply)
+    assert recap(history, session).summary == f"“Fix the release build.” {progress}"
+
+
 def test_a_recap_in_a_script_without_spaces_is_as_short(history):
     reply = (
         "重复扣款已经修复。"

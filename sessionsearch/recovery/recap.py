@@ -16,6 +16,7 @@ from sessionsearch.recovery.text import (
     size,
     vocabulary,
     without_links,
+    wording,
 )
 from sessionsearch.recovery.window import Exchange
 
@@ -57,7 +58,8 @@ def extractive(exchanges: list[Exchange]) -> Recap:
         summary = f"{goal} {draft}"
         return count_words(summary) <= (MOST_WORDS if is_vital else AIM_WORDS) and len(summary) <= MOST_CHARACTERS
 
-    progress = condensed([said for said in report if said.text != action and not cues.ASKS.search(said.text)], fits)
+    told = [said for said in report if wording(said.text) != wording(action) and not cues.ASKS.search(said.text)]
+    progress = condensed(told, fits)
     return Recap(f"{goal} {progress}".strip(), shortened(action, ACTION_CHARACTERS) or None)
 
 
@@ -101,7 +103,7 @@ def _goal(exchanges: list[Exchange]) -> str:
 
     best = max(range(len(exchanges)), key=worth)
     if openings[best] != openings[-1] and cues.ASKS.search(openings[-1]):
-        return " … ".join(f"“{_opening(exchanges[number].request, PAIRED_WORDS)}”" for number in (best, -1))
+        return " … ".join(dict.fromkeys(f"“{_opening(exchanges[n].request, PAIRED_WORDS)}”" for n in (best, -1)))
     return f"“{openings[best]}”"
 
 
@@ -109,8 +111,9 @@ def _opening(request: str, most_words: int) -> str:
     """A request's first sentences. Where it has a title, that says it best."""
     outline = [line for line in lines(without_links(request[:4000])) if line[0] != "code"]
     titles = [said[0][:-1] for form, _, said in outline[:2] if form == "heading" and count_words(said[0]) > 3]
+    distinct = {wording(sentence): sentence for *_, said in outline for sentence in said}
     text = ""
-    for sentence in titles[:1] or [sentence for *_, said in outline for sentence in said]:
+    for sentence in titles[:1] or distinct.values():
         if count_words(text) >= 8 and count_words(f"{text} {sentence}") > most_words:
             break
         text = f"{text} {sentence}".strip()

@@ -7,7 +7,16 @@ from msgspec import Struct
 
 from sessionsearch.recovery import cues
 from sessionsearch.recovery.points import is_filler, lines
-from sessionsearch.recovery.text import BULLET, COLONS, FULL_STOPS, clipped, count_words, vocabulary, without_links
+from sessionsearch.recovery.text import (
+    BULLET,
+    COLONS,
+    FULL_STOPS,
+    clipped,
+    count_words,
+    vocabulary,
+    without_links,
+    wording,
+)
 
 SENTENCE_WORDS = 36
 ENOUGH_WORDS = 15
@@ -39,7 +48,7 @@ def closing_words(replies: Sequence[str]) -> list[Said]:
     report: list[Said] = []
     for reply in replies[:-7:-1]:
         report = [s for s in _sentences(reply[:8000]) if not (report and cues.ASKS.search(s.text))] + report
-        if sum(count_words(said.text) for said in report) >= ENOUGH_WORDS:
+        if sum(count_words(said.text) for said in _last_sayings(report)) >= ENOUGH_WORDS:
             break
     if not report and replies:  # it had only got as far as saying what it would do
         return [Said(clipped(" ".join(said), SENTENCE_WORDS), Rank.VERDICT) for *_, said in lines(replies[-1])][:1]
@@ -49,14 +58,23 @@ def closing_words(replies: Sequence[str]) -> list[Said]:
 def condensed(report: Sequence[Said], fits: Callable[[str, bool], bool]) -> str:
     """The sentences that matter most, in their own order. `fits` judges a draft, told if its newest part is vital."""
     chosen: set[Said] = set()
-    for said in sorted(report, key=lambda said: said.rank):
+    latest = _last_sayings(report)
+    for said in sorted(latest, key=lambda said: said.rank):
         wanted, needed = {said}, said.needs
         while needed:
             wanted, needed = wanted | {needed}, needed.needs
+        if any(other not in latest and not other.text.endswith(COLONS) for other in wanted):
+            continue
         draft = _joined([other for other in report if other in chosen | wanted])
         if said.rank < Rank.LEAD and fits(draft, said.rank <= Rank.CAVEAT):
             chosen |= wanted
     return _joined([said for said in report if said in chosen])
+
+
+def _last_sayings(report: Sequence[Said]) -> list[Said]:
+    """Each sentence where it was last said. An item says something else under another lead."""
+    latest = {(wording(s.text), wording(s.needs.text) if s.is_item and s.needs else ""): s for s in report}
+    return sorted(latest.values(), key=report.index)
 
 
 def _sentences(reply: str) -> list[Said]:

@@ -57,6 +57,11 @@ def vocabulary(text: str) -> set[str]:
     return {word[:5].rstrip("es") or word if word.isalpha() else word for word in words}
 
 
+def wording(sentence: str) -> str:
+    """The same for a sentence that is said again, whatever its case and its last mark."""
+    return sentence.lower().rstrip(".!。！,; ")
+
+
 def one_line(text: str) -> str:
     """Text that cannot start a line of its own, nor open or close one of our elements."""
     return marker.defused(" ".join(text.split()))
