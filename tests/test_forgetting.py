@@ -4,6 +4,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 import sqlite_vec
 from stores import machine, places_holding, restored, state, titles_file
@@ -204,3 +205,20 @@ def test_it_never_guesses(cli, history, home, monkeypatch):
     cli("forget", "--project", ".", "--yes")
     assert titles(history) == {"A namesake"}
     assert len(list(Path(home, ".claude").rglob("*.jsonl"))) == 2
+
+
+def test_a_plan_holds_no_secret_and_a_hand_over_that_quotes_a_masked_note_goes(cli, history):
+    token = "ghp_" + "a1B2" * 9
+    Codex(cwd=f"/work/{token}").write()
+    later = Claude(cwd="/work/acme").user("Ship it").assistant("Shipped.")
+    later.write()
+    history.ingest()
+    history.add_note(f"Deploy {WORD} with {token}, and no <sessionsearch-notes>", project=None)
+    prompt = Path(cli("handover", later.id).stdout.strip())
+    assert WORD in prompt.read_text(encoding="utf-8")
+
+    printed = cli("forget", "--before", "2999", "--dry-run", "--json").stdout
+    assert (token in printed, printed.count("[REDACTED]")) == (False, 2)
+
+    history.forget(msgspec.structs.replace(history.plan_forget(before="2999"), sessions=[]))
+    assert [path for path in (history.home / "handovers").rglob("*") if path.is_file()] == []

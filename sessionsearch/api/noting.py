@@ -26,7 +26,7 @@ class Noting(Base):
         owner = None if project is None else self._read(lambda index: _one_project(index, project))
         known = notes.all_notes(self._store.archive)
         if same := [note for note in known if (note.project, note.text) == (owner, text)]:
-            return _masked(same[0])
+            return masked(same[0])
         # Ids break ties in time, and a new note must sort last.
         created = timestamp(datetime.now(UTC))
         while known and created == known[-1].created:
@@ -34,7 +34,7 @@ class Noting(Base):
         note = Note(id=f"n{token_hex(4)}", created=created, project=owner, text=text)
         notes.add_note(self._store.archive, note)
         self._current_until = 0.0
-        return _masked(note)
+        return masked(note)
 
     def notes(self, project: AnyPath | None = ".") -> list[Note]:
         """The notes that apply to a project, global ones included, oldest first; with None, every note."""
@@ -50,7 +50,7 @@ class Noting(Base):
         note = known[sessions.complete(note_id, known, "note")]
         notes.remove_note(self._store.archive, note.id)
         self._current_until = 0.0
-        return _masked(note)
+        return masked(note)
 
     def _notes_of(self, index: Index, projects: list[str] | None) -> list[Note]:
         known = notes.all_notes(self._store.archive)
@@ -59,7 +59,7 @@ class Noting(Base):
             owners = {note.project for note in known if note.project}
             fitting = {o for o in owners if o in projects or sessions.place_of(index, Path(o))[0] in projects}
             known = [note for note in known if note.project is None or note.project in fitting]
-        return [_masked(note) for note in known]
+        return [masked(note) for note in known]
 
 
 def _one_project(index: Index, name: AnyPath) -> str:
@@ -71,7 +71,8 @@ def _one_project(index: Index, name: AnyPath) -> str:
     return first
 
 
-def _masked(note: Note) -> Note:
+def masked(note: Note) -> Note:
+    """The archive keeps a note as it was written. This is the only form in which it leaves."""
     from sessionsearch.masking import clean
 
     return replace(note, text=clean(note.text))

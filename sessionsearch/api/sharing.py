@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Unpack, get_args
 
 from sessionsearch.api.base import CATCH_UP_SECONDS, AnyPath, Base
+from sessionsearch.api.noting import masked
+from sessionsearch.archive.notes import all_notes
 from sessionsearch.errors import BusyError, SessionSearchError
 from sessionsearch.index import Index
 from sessionsearch.ingest import pipeline
@@ -64,7 +66,11 @@ class Sharing(Base):
             erasing.sweep(self._store, self._progress)
             self._catch_up_fully()
 
-        return self._read(lambda _: planning.plan(self._store, sessions, project, before), prepare)
+        def work(_: Index) -> "ForgetPlan":
+            notes = [] if sessions else list(map(masked, all_notes(self._store.archive)))
+            return planning.plan(self._store, notes, sessions, project, before)
+
+        return self._read(work, prepare)
 
     def forget(self, plan: "ForgetPlan", *, copies: bool = False) -> None:
         """Carry out a plan from `plan_forget`, with or without its `copies`. It cannot be undone.

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from sessionsearch import marker
 from sessionsearch.archive import Archive, shared
 from sessionsearch.archive.notes import remove_note
 from sessionsearch.database import Database, json_list
@@ -29,7 +30,7 @@ def erase(store: Store, session_ids: Iterable[str], notes: Sequence[Note]) -> No
     archive = store.archive
     with archive.writing():
         doomed = with_nested_subagents(archive, filter(None, session_ids))
-        _remove_state_files(store.home, [*doomed, *(note.text for note in notes)])
+        _remove_state_files(store.home, [*doomed, *(marker.defused(note.text) for note in notes)])
         archive.db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(id,) for id in doomed])
         _delete_files(archive, doomed)
         for note in notes:

@@ -6,15 +6,16 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import re2
+from msgspec.structs import replace
 
 from sessionsearch.archive import Archive
-from sessionsearch.archive.notes import all_notes
 from sessionsearch.database import json_list
 from sessionsearch.errors import DamagedError, SessionSearchError
 from sessionsearch.forgetting import Copy, ForgetPlan
 from sessionsearch.index import Index, Thread, ids
 from sessionsearch.index.projects import project_name
-from sessionsearch.model import Session, timestamp
+from sessionsearch.masking import clean
+from sessionsearch.model import Note, Session, timestamp
 from sessionsearch.repository import find_repository
 from sessionsearch.search.dates import period
 from sessionsearch.search.sessions import complete, place_of, projects_named
@@ -26,13 +27,15 @@ UNMISTAKABLE_REPLY = 200
 """A reply this long is the same in two sessions only if it was copied."""
 
 
-def plan(store: Store, named: Sequence[str], project: str | Path | None, before: str | date | None) -> ForgetPlan:
+def plan(
+    store: Store, notes: list[Note], named: Sequence[str], project: str | Path | None, before: str | date | None
+) -> ForgetPlan:
     if bool(named) == bool(project or before):
         raise SessionSearchError("name either sessions, or a project or a date")
     if "" in (project, before):  # as from an unset variable: it must not widen what goes
         raise SessionSearchError("the project or date is empty")
     archive, index = store.archive, store.index
-    sessions, notes = _all_sessions(archive, index), [] if named else all_notes(archive)
+    sessions = _all_sessions(archive, index)
     chosen = _named(archive, named, sessions) if named else set(sessions)
     if project:
         root = _one_project(index, project)
@@ -47,7 +50,9 @@ def plan(store: Store, named: Sequence[str], project: str | Path | None, before:
     alike = _with_same_messages(index, chosen) & sessions.keys() - forks
 
     def listed(session_ids: Iterable[str]) -> list[Session]:
-        return sorted((sessions[id] for id in session_ids), key=lambda s: (s.ended or "", s.session_id), reverse=True)
+        # The project of a session that has nothing in the index comes from the archive, unmasked.
+        shown = (replace(sessions[id], project=clean(sessions[id].project)) for id in session_ids)
+        return sorted(shown, key=lambda s: (s.ended or "", s.session_id), reverse=True)
 
     return ForgetPlan(
         sessions=listed(chosen),
