@@ -9,9 +9,9 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from sessionsearch import handover_files
 from sessionsearch.api import SessionSearch
 from sessionsearch.errors import SessionSearchError
+from sessionsearch.handover import pending
 from sessionsearch.model import Session
 
 LEAST_TURNS, LEAST_NEW_TURNS = 3, 2
@@ -23,7 +23,7 @@ TICK_MILLISECONDS = 100
 
 def changes(history: SessionSearch, sleep_seconds: float, warn: Callable[[str], None]) -> Iterator[None]:
     """Take in what is new whenever a source changes or `sleep_seconds` pass, and yield each time. It never ends."""
-    (handovers := history.home / handover_files.FOLDER).mkdir(mode=0o700, exist_ok=True)
+    (handovers := history.home / pending.FOLDER).mkdir(mode=0o700, exist_ok=True)
     while True:
         ingest_at, wake_at = time.monotonic() + INGEST_SECONDS, 0.0
         for has_changed in _ticks(history.status().sources, handovers):
@@ -99,7 +99,7 @@ class Opener:
 
     def __init__(self, history: SessionSearch, command: str, project: str | None = None) -> None:
         self.history, self.command, self.project = history, command, project
-        self._known = set(handover_files.waiting(history.home))
+        self._known = set(pending.waiting(history.home))
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -108,7 +108,7 @@ class Opener:
 
     def open_next(self) -> bool:
         """Start the command, if a new hand-over waits."""
-        for armed in handover_files.waiting(self.history.home):
+        for armed in pending.waiting(self.history.home):
             if armed in self._known:
                 continue
             self._known.add(armed)

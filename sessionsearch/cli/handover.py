@@ -29,15 +29,16 @@ def handover_command(session: str | None, about: str | None, budget: int, cancel
     It writes resume-prompt.md in the store and prints its path. The next new or cleared session,
     in Claude Code or Codex, inherits it once.
     """
-    from sessionsearch import handover, handover_files, wiring
+    from sessionsearch import wiring
+    from sessionsearch.handover import arming, pending
 
     history = open_store()
     if cancel:
-        if not (cancelled := handover_files.take(history.home, Path.cwd())):
+        if not (cancelled := pending.take(history.home, Path.cwd())):
             raise NotFoundError("no hand-over waits in this worktree")
         say(f"Cancelled the hand-over of {cancelled.session_id}.")
         return
-    armed = handover.arm(
+    armed = arming.arm(
         history, chosen_session(history, session or _calling_session(history)), budget=budget, about=about
     )
     if as_json:

@@ -53,7 +53,7 @@ def resume_command(
         write_atomically(output.resolve(), [text.encode()])
         say(f"Wrote about {prompt.tokens:,} tokens to {output}.")
     if launch:
-        from sessionsearch.launching import launch_agent
+        from sessionsearch.handover.launching import launch_agent
 
         raise click.exceptions.Exit(launch_agent(history, launch, prompt))
     if not output:

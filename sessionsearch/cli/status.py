@@ -22,12 +22,13 @@ NEXT_LINE = "\n" + " " * 11
 @json_option
 def status_command(as_json: bool) -> None:
     """Say what the store holds, and how the agents are wired to it."""
-    from sessionsearch import handover_files, wiring
+    from sessionsearch import wiring
+    from sessionsearch.handover import pending
     from sessionsearch.hooks.runs import last_runs
     from sessionsearch.wiring.clients import NAMES
 
     history = open_store()
-    status, runs, waiting = history.status(), last_runs(history.home), handover_files.waiting(history.home)
+    status, runs, waiting = history.status(), last_runs(history.home), pending.waiting(history.home)
     wired = wiring.in_effect(Path.cwd())
     if as_json:
         handovers = [{"session_id": each.session_id, "worktree": each.worktree, "path": each.path} for each in waiting]

@@ -78,10 +78,10 @@ class Hook:
             return self._after_compaction()
         is_new = self.call.source in ("startup", "clear")  # any other still has the notes in its context
         if is_new:
-            from sessionsearch import handover_files
+            from sessionsearch.handover import pending
 
             with self._surviving():
-                if inherited := handover_files.take(self.history.home, Path(self.call.cwd)):
+                if inherited := pending.take(self.history.home, Path(self.call.cwd)):
                     return inherited.brief  # the notes are in it
         with self._surviving():
             sweep(self.journal.home)

@@ -95,7 +95,7 @@ class View(Screen[None]):
 
 def _reopening(history: SessionSearch, place: Place) -> Departure:
     """What could go wrong is found out now, while the browser is still open."""
-    from sessionsearch.launching import run_in_foreground
+    from sessionsearch.handover.launching import run_in_foreground
 
     session = history.session(place.session.partition("/")[0])
     if not (command := history.reopen_command(session)):
@@ -108,7 +108,7 @@ def _reopening(history: SessionSearch, place: Place) -> Departure:
 
 
 def _handing_over(history: SessionSearch, place: Place, agent: str) -> Departure:
-    from sessionsearch.launching import launch_agent
+    from sessionsearch.handover.launching import launch_agent
 
     prompt = history.resume(place.session)
     return lambda history: launch_agent(history, agent, prompt)

@@ -7,9 +7,9 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from sessionsearch import handover_files
 from sessionsearch.api import SessionSearch
 from sessionsearch.errors import SessionSearchError
+from sessionsearch.handover import pending
 from sessionsearch.recovery.resume import ResumePrompt
 from sessionsearch.writing import write_atomically
 
@@ -26,7 +26,7 @@ def launch_agent(history: SessionSearch, agent: str, prompt: ResumePrompt) -> in
     command = [str(Path(program).absolute()), *_fixed_tier_options(history, agent, fixed), "".join(rest)]
     folder = Path(history.session(prompt.session_id).cwd)
     folder = folder if folder.is_dir() else Path.cwd()
-    handover_files.take(history.home, folder)  # this is the next session, and it must not inherit twice
+    pending.take(history.home, folder)  # this is the next session, and it must not inherit twice
     try:
         return run_in_foreground(command, folder)
     except OSError as error:

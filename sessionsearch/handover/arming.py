@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sessionsearch import marker
 from sessionsearch.api import SessionSearch
-from sessionsearch.handover_files import Handover, prompt_path, put, worktree_of
+from sessionsearch.handover.pending import Handover, prompt_path, put, worktree_of
 from sessionsearch.model import Session
 from sessionsearch.recovery.resume import BYTES_PER_TOKEN
 from sessionsearch.repository import find_repository
