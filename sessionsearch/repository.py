@@ -3,12 +3,26 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 ORIGIN = re.compile(r'\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 
 
-def find_repository(folder: Path) -> tuple[str, str, str] | None:
-    """The main checkout, the worktree that holds `folder`, and the URL of `origin`."""
+class Repository(NamedTuple):
+    root: str
+    """The main checkout."""
+    worktree: str
+    origin: str
+    """The URL of that remote, or empty."""
+
+
+def worktree_of(folder: Path) -> Path:
+    """Outside a repository, the folder itself."""
+    found = find_repository(folder := folder.resolve())
+    return Path(found.worktree) if found else folder
+
+
+def find_repository(folder: Path) -> Repository | None:
     with suppress(OSError, ValueError):
         if not folder.is_absolute() or not folder.is_dir():
             return None
@@ -23,7 +37,7 @@ def find_repository(folder: Path) -> tuple[str, str, str] | None:
                 git = (git / _read(git / "commondir")).resolve()
                 repository = git.parent if git.name in (".git", ".bare") else git
             origin = ORIGIN.search(_read(git / "config"))
-            return str(repository), str(worktree), origin[1] if origin else ""
+            return Repository(str(repository), str(worktree), origin[1] if origin else "")
     return None
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sessionsearch import marker
 from sessionsearch.api import SessionSearch
-from sessionsearch.handover.pending import Handover, prompt_path, put, worktree_of
+from sessionsearch.handover.pending import Handover, prompt_path, put
 from sessionsearch.model import Session
 from sessionsearch.recovery.resume import BYTES_PER_TOKEN
-from sessionsearch.repository import find_repository
+from sessionsearch.repository import find_repository, worktree_of
 
 POINTER = (
     "This session carries on the one above, whose record is quoted from its transcript."

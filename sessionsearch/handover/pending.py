@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from sessionsearch.repository import find_repository
+from sessionsearch.repository import worktree_of
 from sessionsearch.writing import write_atomically
 
 FOLDER, PROMPT, ARMED = "handovers", "resume-prompt.md", "armed.json"
@@ -23,12 +23,6 @@ class Handover(msgspec.Struct, frozen=True, kw_only=True):
     """In seconds since the epoch."""
     brief: str
     """What a hook delivers: as much as fits under the clients' cap, then `path`."""
-
-
-def worktree_of(folder: Path) -> Path:
-    """Outside a repository, the folder itself."""
-    found = find_repository(folder := folder.resolve())
-    return Path(found[1]) if found else folder
 
 
 def prompt_path(home: Path, worktree: Path) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessionsearch.readers import READERS
-from sessionsearch.repository import find_repository
+from sessionsearch.repository import find_repository, worktree_of
 
 NAMES = {"claude": "Claude Code", "codex": "Codex"}
 COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")
@@ -29,10 +29,7 @@ class Client(NamedTuple):
 
 def client(agent: str, folder: Path | None = None) -> Client:
     """The files for the worktree that holds `folder`; without one, the user's."""
-    project = None
-    if folder:
-        found = find_repository(folder := folder.resolve())
-        project = Path(found[1]) if found else folder
+    project = worktree_of(folder) if folder else None
     return _claude(project) if agent == "claude" else _codex(project)
 
 
@@ -47,7 +44,7 @@ def _claude(project: Path | None) -> Client:
     scope: tuple[str, ...] = ()
     if project:
         found = find_repository(project)
-        scope = ("projects", Path(found[0] if found else project).as_posix())
+        scope = ("projects", Path(found.root if found else project).as_posix())
     settings = folder / ("settings.local.json" if project else "settings.json")
     events = COMMON_EVENTS + GUARD_EVENTS
     return Client("claude", project, events, settings, state, (*scope, "mcpServers"), folder / SKILL)
