@@ -33,10 +33,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def default_home() -> Path:
     if home := os.environ.get("SESSIONSEARCH_HOME"):
-        return Path(home).expanduser()
+        return Path(home).expanduser().absolute()
     import platformdirs
 
-    return platformdirs.user_data_path("sessionsearch", appauthor=False)
+    return platformdirs.user_data_path("sessionsearch", appauthor=False).absolute()
 
 
 def cache_folder() -> Path:

@@ -52,5 +52,5 @@ def _fixed_tier_options(history: SessionSearch, agent: str, fixed: str) -> list[
         import tomlkit
 
         return ["-c", f"developer_instructions={tomlkit.string(fixed).as_string()}"]
-    write_atomically(path := history.home.absolute() / "resume-prefix.md", [fixed.encode()])
+    write_atomically(path := history.home / "resume-prefix.md", [fixed.encode()])
     return ["--append-system-prompt-file", str(path)]

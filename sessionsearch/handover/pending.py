@@ -26,7 +26,7 @@ class Handover(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def prompt_path(home: Path, worktree: Path) -> Path:
-    return home.absolute() / FOLDER / sha256(os.fsencode(os.path.normcase(worktree))).hexdigest()[:12] / PROMPT
+    return home / FOLDER / sha256(os.fsencode(os.path.normcase(worktree))).hexdigest()[:12] / PROMPT
 
 
 def put(handover: Handover, prompt: str) -> None:

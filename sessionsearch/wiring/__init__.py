@@ -75,7 +75,7 @@ def _changes(client: Client, hooks: dict[str, Table], server: Table | None, skil
 
 def _hooks(client: Client, home: Path) -> dict[str, Table]:
     """The interpreter and the store are named in full, as a client's PATH and environment may not be the shell's."""
-    words = [Path(sys.executable).as_posix(), *PYTHON_OPTIONS, "hook", client.agent, home.absolute().as_posix()]
+    words = [Path(sys.executable).as_posix(), *PYTHON_OPTIONS, "hook", client.agent, home.as_posix()]
     command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
     timeouts = dict.fromkeys(client.events, TIMEOUT_SECONDS) | {"SessionEnd": TIMEOUT_SECONDS_AT_END}
     return {event: {"type": "command", "command": command, "timeout": seconds} for event, seconds in timeouts.items()}
@@ -85,7 +85,7 @@ def _server(client: Client, home: Path) -> Table:
     launch = {"command": sys.executable, "args": [*PYTHON_OPTIONS, "mcp"]}
     # Codex passes on only the variables that it is told to, and these say where the package and the model are.
     own = {"type": "stdio"} if client.agent == "claude" else {"env_vars": ["PYTHONPATH", "XDG_CACHE_HOME"]}
-    return {**launch, **own, "env": {"SESSIONSEARCH_HOME": str(home.absolute())}}
+    return {**launch, **own, "env": {"SESSIONSEARCH_HOME": str(home)}}
 
 
 def _own_handlers(groups: Any) -> list[tuple[Table, Table]]:
