@@ -1,9 +1,10 @@
-"""Sessions as Markdown."""
+"""Sessions, notes and quotations as Markdown, whose structure their text cannot break."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from sessionsearch.model import PROSE, Event, Kind, Session
+from sessionsearch import marker
+from sessionsearch.model import PROSE, Event, Kind, Note, Session
 
 BRIEF: tuple[Kind, ...] = ("user", "system", "thinking")
 LABELS: dict[Kind, str] = {
@@ -18,10 +19,33 @@ LABELS: dict[Kind, str] = {
 }
 
 
+def one_line(text: str) -> str:
+    """Text that cannot start a line of its own, nor open or close one of our elements."""
+    return marker.defused(" ".join(text.split()))
+
+
+def quoted(text: str) -> str:
+    """So that a message cannot pass for a heading of the text around it."""
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+
+
 def fenced(text: str, language: str = "") -> str:
-    """A code block that its content cannot close."""
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`+", text)), 0)
+    fence = _fence(text).ljust(3, "`")
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def code_span(text: str) -> str:
+    fence = _fence(text := one_line(text))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _fence(text: str) -> str:
+    """Backticks that nothing in the text can close."""
+    return "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+
+
+def note_line(note: Note) -> str:
+    return f"- {note.created[:10]}: {one_line(note.text)}\n"
 
 
 def label(event: Event) -> str:
@@ -38,8 +62,8 @@ def label(event: Event) -> str:
 def render_event(event: Event) -> str:
     if event.kind in ("tool_call", "tool_result"):
         body = fenced(event.text, "sh" if event.action == "run" else "")
-    else:  # quoted, so that a message cannot pass for a heading of the transcript
-        body = "\n".join(f"> {line}".rstrip() for line in (event.text or "(no readable summary)").split("\n"))
+    else:
+        body = quoted(event.text or "(no readable summary)")
     return f"## {label(event)} [{event.ref}]\n\n{body}\n"
 
 

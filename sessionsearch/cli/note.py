@@ -5,6 +5,7 @@ import click
 from sessionsearch.cli.options import json_option, open_store
 from sessionsearch.cli.output import print_json, say, styled
 from sessionsearch.index.projects import project_name
+from sessionsearch.markdown import note_line
 
 project_option = click.option("--project", default=".", metavar="NAME|DIR", help="By default the current one.")
 
@@ -37,8 +38,6 @@ def add(words: tuple[str, ...], project: str, everywhere: bool, as_json: bool) -
 @json_option
 def list_notes(project: str, everything: bool, markdown: bool, as_json: bool) -> None:
     """List a project's notes and the global ones, oldest first."""
-    from sessionsearch.recovery.resume import note_line
-
     notes = open_store().notes(None if everything else project)
     if as_json:
         print_json(notes)

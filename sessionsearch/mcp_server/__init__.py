@@ -15,6 +15,7 @@ from sessionsearch.api import SessionSearch
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.index.ids import parse_ref
 from sessionsearch.index.projects import project_name
+from sessionsearch.markdown import note_line
 from sessionsearch.mcp_server import replies
 from sessionsearch.mcp_server.replies import paged
 from sessionsearch.model import Kind
@@ -104,8 +105,7 @@ class Tools:
 
     def notes(self, page: Page = 1) -> str:
         """List the decisions that the user wrote down for this project and for all projects, oldest first."""
-        lines = [f"- {note.created[:10]}: {note.text}" for note in self.history.notes()]
-        return paged("\n".join(lines) or "There are no notes.", page)
+        return paged("".join(map(note_line, self.history.notes())) or "There are no notes.", page)
 
     def add_note(self, text: Annotated[str, Field(description="One point, in a sentence or two.")]) -> str:
         """Write down a decision that every later session of this project starts with. Only when the user asks."""

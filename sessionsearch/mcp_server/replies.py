@@ -45,11 +45,6 @@ def without_tags(block: str) -> str:
     return OWN_TAG_LINE.sub("", block)
 
 
-def _quoted(text: str) -> str:
-    """So that a passage cannot pass for a heading of the reply."""
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-
-
 def render_hits(hits: Sequence[Hit]) -> str:
     blocks = []
     for hit in hits:
@@ -61,7 +56,7 @@ def render_hits(hits: Sequence[Hit]) -> str:
             hit.lost and "lost to compaction",
             hit.abandoned and "rolled back",
         )
-        blocks.append(f"[{hit.ref}] {' · '.join(fact for fact in facts if fact)}\n{_quoted(hit.text)}")
+        blocks.append(f"[{hit.ref}] {' · '.join(fact for fact in facts if fact)}\n{markdown.quoted(hit.text)}")
     return "\n\n".join(blocks)
 
 
@@ -78,5 +73,5 @@ def render_excerpt(excerpt: "Excerpt", *, full: bool) -> str:
             text = event.text
         else:
             text = markdown.part(event.text, excerpt.start - AROUND_PASSAGE, excerpt.end + AROUND_PASSAGE)
-        blocks.append(f"[{event.ref}] {markdown.label(event)}\n{_quoted(text)}")
+        blocks.append(f"[{event.ref}] {markdown.label(event)}\n{markdown.quoted(text)}")
     return "\n\n".join(blocks)

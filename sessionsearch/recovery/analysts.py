@@ -11,7 +11,7 @@ from sessionsearch.recovery import rules
 from sessionsearch.recovery.facts import Candidate, Section
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.llm import LlmError, ask
-from sessionsearch.recovery.text import code_span, cut_middle, plain_line, sentences
+from sessionsearch.recovery.text import cut_middle, plain_line, sentences
 
 PASSES = (
     "what the user required, forbade or corrected",
@@ -95,7 +95,7 @@ def _verified(history: History, quotations: Iterable[str]) -> Iterator[Candidate
         shown = (
             _whole_sentences(text, whole)
             if section == "findings"
-            else f"{markdown.LABELS[event.kind]}: {code_span(text)}"
+            else f"{markdown.LABELS[event.kind]}: {markdown.code_span(text)}"
         )
         yield Candidate(section=section, text=shown, event=event, position=position, value=1, is_essential=True)
 

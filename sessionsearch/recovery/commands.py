@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sessionsearch.markdown import code_span
 from sessionsearch.recovery.state import Run, WorkingState
-from sessionsearch.recovery.text import code_span, shortened
+from sessionsearch.recovery.text import shortened
 
 TEST_RESULT = re.compile(
     r"^.{0,80}?\b(?:\d+ (?:tests? |examples?, \d+ )?(?:passed|passing|pass|failed|failing|fail|failures?)\b"

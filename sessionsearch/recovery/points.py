@@ -7,8 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sessionsearch.markdown import code_span
 from sessionsearch.recovery import cues
-from sessionsearch.recovery.text import BULLET, COLONS, code_span, plain_line, sentences, size
+from sessionsearch.recovery.text import BULLET, COLONS, plain_line, sentences, size
 
 WHOLE_THOUGHT = 300
 """A point takes in the next sentence or list item until it has this many bytes."""

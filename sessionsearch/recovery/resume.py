@@ -9,6 +9,7 @@ from sessionsearch import marker
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.index import Index, Thread
 from sessionsearch.index.projects import project_name
+from sessionsearch.markdown import code_span, note_line
 from sessionsearch.model import Event, Hit, Note
 from sessionsearch.recovery import facts, rules
 from sessionsearch.recovery.budget import Budget
@@ -17,7 +18,7 @@ from sessionsearch.recovery.recover import gap_analysis
 from sessionsearch.recovery.state import WorkingState
 from sessionsearch.recovery.state_facts import StateFacts
 from sessionsearch.recovery.statements import RULE, Statement
-from sessionsearch.recovery.text import code_span, one_line, size, vocabulary
+from sessionsearch.recovery.text import size, vocabulary
 
 PREFIX = """\
 You are taking over work from an earlier coding session. What follows is its record, quoted from the transcript.
@@ -59,10 +60,6 @@ class ResumePrompt(Struct, frozen=True, kw_only=True):
 
 def fixed_prefix(custom: str | None) -> str:
     return marker.wrap("resume", marker.defused(PREFIX if custom is None else custom.strip())) + "\n\n"
-
-
-def note_line(note: Note) -> str:
-    return f"- {note.created[:10]}: {one_line(note.text)}\n"
 
 
 def resume(

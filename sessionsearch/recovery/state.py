@@ -4,8 +4,9 @@ import math
 import re
 from typing import NamedTuple
 
+from sessionsearch.markdown import one_line
 from sessionsearch.model import Event, Step
-from sessionsearch.recovery.text import one_line, shortened
+from sessionsearch.recovery.text import shortened
 
 COMMIT = re.compile(r"^\[(\S+)(?: \(root-commit\))? [0-9a-f]{7,40}\] .+", re.MULTILINE)
 BRANCH = re.compile(r"^(?:Switched to (?:a new )?branch '(.+)'|On branch (\S+)$|## (\S+?)\.\.\.\S)", re.MULTILINE)

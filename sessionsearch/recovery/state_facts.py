@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from sessionsearch.markdown import code_span
 from sessionsearch.model import Event
 from sessionsearch.recovery.commands import outcomes
 from sessionsearch.recovery.facts import Candidate
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.state import WorkingState
-from sessionsearch.recovery.text import code_span, shortened
+from sessionsearch.recovery.text import shortened
 
 LOGGED_COMMIT = re.compile(r"^[0-9a-f]{7,12} .+", re.MULTILINE)
 PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}?/(?:pull|merge_requests|pull-requests)/\d+")

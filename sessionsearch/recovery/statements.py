@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from sessionsearch.markdown import one_line
 from sessionsearch.model import Event
 from sessionsearch.recovery import cues
-from sessionsearch.recovery.text import COLONS, FULL_STOPS, SPECIFIC, Sentence, one_line, sentences, size, vocabulary
+from sessionsearch.recovery.text import COLONS, FULL_STOPS, SPECIFIC, Sentence, sentences, size, vocabulary
 
 RULE = 3.0
 PREFERENCE = 1.5

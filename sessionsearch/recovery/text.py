@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sessionsearch import marker
 from sessionsearch.index.words import UNSPACED, spaced
+from sessionsearch.markdown import one_line
 from sessionsearch.stopwords import STOPWORDS
 
 WORD = re.compile(r"[^\W_]+")
@@ -62,11 +62,6 @@ def wording(sentence: str) -> str:
     return sentence.lower().rstrip(".!。！,; ")
 
 
-def one_line(text: str) -> str:
-    """Text that cannot start a line of its own, nor open or close one of our elements."""
-    return marker.defused(" ".join(text.split()))
-
-
 def plain_line(text: str) -> str:
     """`one_line`, without bold marks or the targets of links to local files."""
     text = LINK.sub(r"\1", text) if "](" in text else text
@@ -75,12 +70,6 @@ def plain_line(text: str) -> str:
 
 def without_links(text: str) -> str:
     return WEB_LINK.sub(r"\1", text)
-
-
-def code_span(text: str) -> str:
-    text = one_line(text)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def size(text: str) -> int:
