@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sessionsearch import marker
 from sessionsearch.model import PROSE, Event, Kind, Note, Session
+from sessionsearch.wording import name_of
 
 BRIEF: tuple[Kind, ...] = ("user", "system", "thinking")
 LABELS: dict[Kind, str] = {
@@ -70,7 +71,7 @@ def render_event(event: Event) -> str:
 def render_session(session: Session, events: Iterable[Event]) -> Iterator[str]:
     """The transcript, in pieces to be joined by line breaks."""
     facts = {
-        "Session": "/".join(filter(None, (session.session_id, session.subagent))),
+        "Session": name_of(session),
         "Agent": session.agent,
         "Project": session.project,
         "Branch": session.branch,

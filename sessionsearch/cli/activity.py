@@ -1,7 +1,7 @@
 """A small picture of a store: sessions over time, and compactions by project."""
 
 from collections import Counter
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from math import ceil
 from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from unicodedata import east_asian_width
 from sessionsearch.cli.output import counted, styled
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
+from sessionsearch.wording import local_time
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch
@@ -35,7 +36,7 @@ def activity_picture(history: "SessionSearch") -> str:
 def _over_time(sessions: list[Session]) -> list[str]:
     """Each session counts where it was last active."""
     today = date.today()
-    ages = [max((today - day).days, 0) for session in sessions if (day := _last_day(session))]
+    ages = [max((today - ended.date()).days, 0) for session in sessions if (ended := local_time(session.ended))]
     if not ages:
         return []
     days = ceil((max(ages) + 1) / COLUMNS)
@@ -51,13 +52,6 @@ def _over_time(sessions: list[Session]) -> list[str]:
     axis = first.isoformat().ljust(width - len("today")) + "today"
     scale = f"{LEVELS[-1]} is {counted(peak, 'session')} in {counted(days, 'day')}"
     return [line, styled(axis, dim=True), styled(scale, dim=True)]
-
-
-def _last_day(session: Session) -> date | None:
-    try:
-        return datetime.fromisoformat(session.ended or "").astimezone().date()
-    except (ValueError, OverflowError, OSError):
-        return None
 
 
 def _by_project(sessions: list[Session]) -> list[str]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from sessionsearch.cli.output import age, styled
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import Hit, Session
+from sessionsearch.wording import short_id
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch
@@ -32,7 +33,9 @@ def render_hits(history: "SessionSearch", hits: Sequence[Hit], *, with_commands:
     for session_id in dict.fromkeys(hit.session_id for hit in hits):
         own = [hit for hit in hits if hit.session_id == session_id]
         session = history.session(session_id) if session_id else None
-        facts = [project_name(own[0].project), own[0].agent, age(own[0].timestamp), session_id[:13]] if session else []
+        facts = (
+            [project_name(own[0].project), own[0].agent, age(own[0].timestamp), short_id(session_id)] if session else []
+        )
         title = (session.title or "Untitled") if session else "Notes"
         lines = [styled(title, bold=True), styled(" · ".join(filter(None, facts)), fg="cyan")]
         for hit in own:

@@ -10,16 +10,15 @@ import click
 from sessionsearch.cli.options import Command, open_store
 from sessionsearch.cli.output import say
 from sessionsearch.errors import SessionSearchError
+from sessionsearch.wording import CLIENTS
 
 if TYPE_CHECKING:
     from sessionsearch.wiring.documents import Change
 
-AGENTS = ("claude", "codex")
-
 
 def wiring_options(command: Command) -> Command:
     options = (
-        click.argument("agents", nargs=-1, type=click.Choice(AGENTS, case_sensitive=False), metavar="[claude|codex]"),
+        click.argument("agents", nargs=-1, type=click.Choice(CLIENTS, case_sensitive=False), metavar="[claude|codex]"),
         click.option(
             "--project",
             is_flag=False,
@@ -45,9 +44,9 @@ def install_command(agents: tuple[str, ...], project: Path | None, dry_run: bool
     """
     from sessionsearch import wiring
     from sessionsearch.cli.ingest import present
-    from sessionsearch.wiring.clients import NAMES, client, is_present
+    from sessionsearch.wiring.clients import client, is_present
 
-    chosen = list(dict.fromkeys(agents)) or [agent for agent in AGENTS if is_present(agent) or shutil.which(agent)]
+    chosen = list(dict.fromkeys(agents)) or [agent for agent in CLIENTS if is_present(agent) or shutil.which(agent)]
     if not chosen:
         raise SessionSearchError("neither Claude Code nor Codex was found; name one: sessionsearch install claude")
     history = open_store()
@@ -55,7 +54,7 @@ def install_command(agents: tuple[str, ...], project: Path | None, dry_run: bool
     _make(changes, dry_run=dry_run)
     if dry_run:
         return
-    click.echo(f"New sessions of {' and '.join(NAMES[agent] for agent in chosen)} will use sessionsearch.")
+    click.echo(f"New sessions of {' and '.join(CLIENTS[agent] for agent in chosen)} will use sessionsearch.")
     if project:
         click.echo("The project's new settings name this machine's paths: keep them out of version control.")
     if "codex" in chosen:
@@ -70,7 +69,7 @@ def uninstall_command(agents: tuple[str, ...], project: Path | None, dry_run: bo
     from sessionsearch import wiring
     from sessionsearch.wiring.clients import client
 
-    clients = [client(agent, project) for agent in dict.fromkeys(agents or AGENTS)]
+    clients = [client(agent, project) for agent in dict.fromkeys(agents or CLIENTS)]
     _make([change for each in clients for change in wiring.removal(each)], dry_run=dry_run)
 
 

@@ -10,8 +10,7 @@ from sessionsearch.cli.options import filter_options, json_option, nothing_found
 from sessionsearch.cli.output import age, print_json, print_long, styled
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
-
-ID_CHARACTERS = 13  # time-ordered ids share their first eight
+from sessionsearch.wording import short_id
 
 
 @click.command("list")
@@ -34,7 +33,7 @@ def list_command(as_json: bool, **options: Any) -> None:
 def _table(sessions: list[Session]) -> str:
     rows = [
         (
-            s.session_id[:ID_CHARACTERS] + (f"/{s.subagent[:ID_CHARACTERS]}" if s.subagent else ""),
+            short_id(s.session_id) + (f"/{short_id(s.subagent)}" if s.subagent else ""),
             age(s.ended),
             s.agent,
             project_name(s.project)[:24],

@@ -11,6 +11,7 @@ import click
 import msgspec
 
 from sessionsearch.model import Progress, no_progress
+from sessionsearch.wording import counted as counted
 
 AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
@@ -55,10 +56,6 @@ def size(count: float) -> str:
             return f"{count:.{1 if count < 10 and unit != 'bytes' else 0}f} {unit}"
         count /= 1000
     return f"{count:.1f} GB"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @contextmanager

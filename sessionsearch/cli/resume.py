@@ -7,6 +7,7 @@ import msgspec
 
 from sessionsearch.cli.options import chosen_session, open_store, session_argument
 from sessionsearch.cli.output import say
+from sessionsearch.wording import CLIENTS
 from sessionsearch.writing import write_atomically
 
 
@@ -24,7 +25,7 @@ from sessionsearch.writing import write_atomically
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write this file instead.")
 @click.option("--prefix-only", is_flag=True, help="Only the fixed instructions, the same for every session.")
-@click.option("--launch", type=click.Choice(["claude", "codex"]), help="Open a new session of this agent with it.")
+@click.option("--launch", type=click.Choice(CLIENTS), help="Open a new session of this agent with it.")
 def resume_command(
     session: str | None,
     about: str | None,

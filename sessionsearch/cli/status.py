@@ -10,6 +10,7 @@ import msgspec
 from sessionsearch.cli.activity import activity_picture
 from sessionsearch.cli.options import json_option, open_store
 from sessionsearch.cli.output import age, counted, print_json, say, size, styled
+from sessionsearch.wording import CLIENTS
 
 if TYPE_CHECKING:
     from sessionsearch.hooks.runs import HookRun
@@ -25,7 +26,6 @@ def status_command(as_json: bool) -> None:
     from sessionsearch import wiring
     from sessionsearch.handover import pending
     from sessionsearch.hooks.runs import last_runs
-    from sessionsearch.wiring.clients import NAMES
 
     history = open_store()
     status, runs, waiting = history.status(), last_runs(history.home), pending.waiting(history.home)
@@ -46,7 +46,7 @@ def status_command(as_json: bool) -> None:
         "Bad lines": f"{status.bad_lines:,}, archived but not indexed" if status.bad_lines else "",
         "Model": model + (f"; {counted(status.unembedded, 'passage')} to embed" if status.unembedded else ""),
         "Sources": NEXT_LINE.join(map(click.format_filename, status.sources)),
-        **{agent.capitalize(): NEXT_LINE.join(_wiring_lines(agent, wired, runs)) for agent in NAMES},
+        **{agent.capitalize(): NEXT_LINE.join(_wiring_lines(agent, wired, runs)) for agent in CLIENTS},
         "Hand-over": NEXT_LINE.join(f"{each.session_id} waits in {each.worktree}" for each in waiting),
     }
     click.echo("\n".join(f"{styled(name.ljust(10), bold=True)} {value}" for name, value in rows.items() if value))

@@ -9,6 +9,7 @@ from sessionsearch.cli.options import open_store
 from sessionsearch.cli.output import say, styled
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.model import Session
+from sessionsearch.wording import short_id
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch
@@ -55,7 +56,7 @@ def watch_command(on_handover: str | None, idle_minutes: float | None, project: 
 def _print_recap(history: "SessionSearch", session: Session) -> None:
     from sessionsearch.index.projects import project_name
 
-    facts = " · ".join(filter(None, (project_name(session.project), session.agent, session.session_id[:13])))
+    facts = " · ".join(filter(None, (project_name(session.project), session.agent, short_id(session.session_id))))
     recap = history.recap(session.session_id)
     action = f"\nNext: {recap.next_action}" if recap.next_action else ""
     click.echo(

@@ -20,8 +20,8 @@ from sessionsearch.repository import find_repository
 from sessionsearch.search.dates import period
 from sessionsearch.search.sessions import complete, place_of, projects_named
 from sessionsearch.store import Store
+from sessionsearch.wording import short_id
 
-SHOWN_OF_ID = 13
 SHORTEST_GLOBAL_ID = 26
 UNMISTAKABLE_REPLY = 200
 """A reply this long is the same in two sessions only if it was copied."""
@@ -153,7 +153,7 @@ def _mentioning(archive: Archive, session_ids: set[str], among: set[str]) -> set
         return set()
     options = re2.Options()
     options.max_mem = 256 << 20
-    pattern = re2.compile(b"|".join(re2.escape(id[:SHOWN_OF_ID].encode()) for id in session_ids), options)
+    pattern = re2.compile(b"|".join(re2.escape(short_id(id).encode()) for id in session_ids), options)
     found = set()
     for version in archive.versions():
         with suppress(DamagedError):

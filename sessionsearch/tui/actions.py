@@ -14,10 +14,10 @@ from sessionsearch.errors import SessionSearchError
 from sessionsearch.tui.backend import Backend, complain
 from sessionsearch.tui.places import Place
 from sessionsearch.tui.text import one_line, project_of
+from sessionsearch.wording import CLIENTS
 
 Departure = Callable[[SessionSearch], int]
 """Starts an agent once the browser has closed, and returns its exit status."""
-SUCCESSORS = {"claude": "Claude Code", "codex": "Codex"}
 NOTICE_SECONDS = 2.5
 
 
@@ -62,7 +62,7 @@ class View(Screen[None]):
     def hand_over(self, place: Place) -> None:
         from sessionsearch.tui.dialogs import Menu
 
-        agents = [agent for agent in SUCCESSORS if shutil.which(agent)]
+        agents = [agent for agent in CLIENTS if shutil.which(agent)]
 
         def chosen(number: int | None) -> None:
             if number == len(agents):
@@ -75,7 +75,7 @@ class View(Screen[None]):
             elif number is not None:
                 self.backend.ask(self, "leave", lambda h: _handing_over(h, place, agents[number]), self.app.exit)
 
-        options = [*(f"Start {SUCCESSORS[agent]} with a resume prompt" for agent in agents), "Copy the resume prompt"]
+        options = [*(f"Start {CLIENTS[agent]} with a resume prompt" for agent in agents), "Copy the resume prompt"]
         self.app.push_screen(Menu("Hand over", options), chosen)
 
     def copy(self, place: Place) -> None:

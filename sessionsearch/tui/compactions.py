@@ -22,8 +22,9 @@ from sessionsearch.tui.keys import Keys
 from sessionsearch.tui.listing import Block, Listing
 from sessionsearch.tui.places import Cut, Place, compactions_of
 from sessionsearch.tui.prose import inline, prose
-from sessionsearch.tui.text import LOST, dotted, facts_of, hanging, plural, title_of, when, wrapped
+from sessionsearch.tui.text import LOST, dotted, facts_of, hanging, title_of, when, wrapped
 from sessionsearch.tui.timeline import Timeline
+from sessionsearch.wording import counted
 
 SENTENCE_END = re.compile(r"[.:!?•] |…")
 FACT_LINES = 5
@@ -148,7 +149,7 @@ class Compactions(View):
     def _show_facts(self, recovery: Recovery) -> None:
         count = len(recovery.facts)
         verdict = "Lost" if recovery.compaction else "At stake if it compacted now"
-        self.facts.border_title = Text.assemble((f"{verdict}: {plural(count, 'fact')}", LOST))
+        self.facts.border_title = Text.assemble((f"{verdict}: {counted(count, 'fact')}", LOST))
         self.facts.facts, self.facts.placeholder = recovery.facts, Text("Nothing of note.", "dim")
         self.facts.reset(count)
 

@@ -18,11 +18,11 @@ from sessionsearch.tui.text import (
     fate,
     indented,
     one_line,
-    plural,
     spread,
     when,
     wrapped,
 )
+from sessionsearch.wording import counted
 
 FOLDED_LINES: dict[Kind, int] = {"tool_call": 3, "tool_result": 2, "thinking": 2, "system": 2, "summary": 4}
 DIFF_LINES = 12
@@ -94,7 +94,7 @@ def _folded(kind: Kind, text: str, language: str, width: int, most: int) -> list
 
 
 def _omitted(count: int, noun: str) -> list[Text]:
-    return [Text(f"⋯ {plural(count, noun)}", "dim italic")]
+    return [Text(f"⋯ {counted(count, noun)}", "dim italic")]
 
 
 def _window(text: str, kind: Kind, is_unfolded: bool, focus: Focus | None) -> tuple[int, int]:

@@ -20,8 +20,9 @@ from sessionsearch.tui.backend import Backend, Failure, sentence
 from sessionsearch.tui.keys import Keys
 from sessionsearch.tui.places import Opening, Place, open_place, recap_of
 from sessionsearch.tui.results import Results
-from sessionsearch.tui.text import facts_of, plural, title_of
+from sessionsearch.tui.text import facts_of, title_of
 from sessionsearch.tui.transcript import Transcript
+from sessionsearch.wording import counted
 
 FIRST_HITS, MOST_HITS = 10, 50
 """A search takes time in proportion to its hits, so most of them are fetched only once typing has stopped."""
@@ -157,7 +158,7 @@ class Finder(View):
         self.results.placeholder = Text(otherwise, "dim")
         if self._is_searching or not rows or rows != self.results.rows:
             self.results.show(rows, keep_cursor=keep_cursor)
-        self.results.border_title = plural(len(rows), "passage" if self.prompt.value.strip() else "session")
+        self.results.border_title = counted(len(rows), "passage" if self.prompt.value.strip() else "session")
         self._has_more = len(rows) == FIRST_HITS
         self._is_searching, verb, self._waiting_verb = False, self._waiting_verb, ""
         if verb:
@@ -181,7 +182,7 @@ class Finder(View):
 
     def _add(self, hits: Sequence[Hit]) -> None:
         self.results.extend(hits)
-        self.results.border_title = "best " * (len(hits) == MOST_HITS) + plural(self.results.count, "passage")
+        self.results.border_title = "best " * (len(hits) == MOST_HITS) + counted(self.results.count, "passage")
 
     def _show_preview(self, opening: Opening | None) -> None:
         self.preview.open(opening)

@@ -9,6 +9,7 @@ from sessionsearch.api import SessionSearch
 from sessionsearch.errors import NotFoundError
 from sessionsearch.model import Event, Hit, Session
 from sessionsearch.tui.text import pattern_of
+from sessionsearch.wording import name_of
 
 NEIGHBOURS = 30
 
@@ -49,10 +50,6 @@ class Opening(NamedTuple):
     focus: Focus | None
     recap: str = ""
     """Drawn after the last event."""
-
-
-def name_of(found: Session | Hit) -> str:
-    return "/".join(filter(None, (found.session_id, found.subagent)))
 
 
 def recap_of(history: SessionSearch, session: Session) -> str:

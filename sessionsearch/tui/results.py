@@ -8,7 +8,7 @@ from rich.text import Text
 from sessionsearch.model import Hit, Session
 from sessionsearch.tui.backend import Backend
 from sessionsearch.tui.listing import Block, Listing
-from sessionsearch.tui.places import Place, name_of, recap_of
+from sessionsearch.tui.places import Place, recap_of
 from sessionsearch.tui.text import (
     LOST,
     MATCH,
@@ -23,6 +23,7 @@ from sessionsearch.tui.text import (
     when,
     wrapped,
 )
+from sessionsearch.wording import name_of
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 60, 16
 SPACES = re.compile(r"\s+")

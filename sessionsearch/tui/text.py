@@ -12,6 +12,7 @@ from rich.theme import Theme
 from sessionsearch.index.projects import project_name
 from sessionsearch.markdown import LABELS
 from sessionsearch.model import Hit, Kind, Session
+from sessionsearch.wording import counted, local_time, short_id
 
 MATCH = "reverse not dim yellow on black"  # reversed, so that it still shows under NO_COLOR
 LOST = "magenta"
@@ -32,10 +33,6 @@ console = Console(file=io.StringIO(), width=80, theme=Theme(THEME), markup=False
 
 def one_line(text: str) -> str:
     return " ".join(text.translate(CONTROLS).split())
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
@@ -74,9 +71,7 @@ def dotted(*parts: Text | str | None) -> Text:
 
 def when(timestamp: str | None, *, with_time: bool = False) -> str:
     """In local time, and the less exactly the longer ago."""
-    try:
-        moment = datetime.fromisoformat(timestamp or "").astimezone()
-    except (ValueError, OverflowError, OSError):
+    if not (moment := local_time(timestamp)):
         return ""
     today = datetime.now().date()
     days = (today - moment.date()).days
@@ -99,8 +94,8 @@ def facts_of(session: Session) -> Text:
         project_of(session.project),
         session.branch,
         session.agent + (" subagent" if session.subagent else ""),
-        plural(session.prompts, "prompt") if session.prompts else None,
-        session.session_id[:13],
+        counted(session.prompts, "prompt") if session.prompts else None,
+        short_id(session.session_id),
     )
 
 

@@ -5,8 +5,9 @@ from rich.text import Text
 from sessionsearch.model import Event
 from sessionsearch.tui.backend import Backend
 from sessionsearch.tui.listing import Block, Listing
-from sessionsearch.tui.places import Opening, name_of, nearest_prompt
+from sessionsearch.tui.places import Opening, nearest_prompt
 from sessionsearch.tui.text import wrapped
+from sessionsearch.wording import name_of
 
 PAGE = 100
 

@@ -14,6 +14,7 @@ from sessionsearch.errors import SessionSearchError
 from sessionsearch.wiring import clients
 from sessionsearch.wiring.clients import Client
 from sessionsearch.wiring.documents import Change, Table, content, edited, expect, parsed
+from sessionsearch.wording import CLIENTS
 
 SERVER = "sessionsearch"
 PYTHON_OPTIONS = ("-P", "-m", "sessionsearch")
@@ -44,8 +45,8 @@ def removal(client: Client) -> list[Change]:
 
 def in_effect(folder: Path) -> list[Wiring]:
     """What is wired for the user, by agent; then whatever is wired for the project of `folder`."""
-    users = [clients.client(agent) for agent in clients.NAMES]
-    projects = [clients.client(agent, folder) for agent in clients.NAMES]
+    users = [clients.client(agent) for agent in CLIENTS]
+    projects = [clients.client(agent, folder) for agent in CLIENTS]
     local = [_inspect(own) for own, user in zip(projects, users, strict=True) if own.hooks_file != user.hooks_file]
     return [*map(_inspect, users), *(found for found in local if found.hooks or found.mcp or found.problem)]
 

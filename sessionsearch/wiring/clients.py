@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sessionsearch.readers import READERS
 from sessionsearch.repository import find_repository, worktree_of
 
-NAMES = {"claude": "Claude Code", "codex": "Codex"}
 COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")
 GUARD_EVENTS = ("PreToolUse", "PostToolBatch")
 """Only for Claude Code: Codex takes the lost facts before its model's next step."""
