@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from sessionsearch.cli.output import age, styled
+from sessionsearch.cli.output import age, styled, titled
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import Hit, Session
 from sessionsearch.wording import short_id
@@ -26,23 +26,20 @@ def reopening(history: "SessionSearch", session: Session) -> str:
     return f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd not in ("", os.getcwd()) else command  # noqa: PTH109
 
 
-def render_hits(history: "SessionSearch", hits: Sequence[Hit], *, with_commands: bool = True) -> str:
+def render_hits(history: "SessionSearch", hits: Sequence[Hit]) -> str:
     """Hits under their sessions, in the order of each session's best."""
     width = min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else None
     blocks = []
     for session_id in dict.fromkeys(hit.session_id for hit in hits):
         own = [hit for hit in hits if hit.session_id == session_id]
         session = history.session(session_id) if session_id else None
-        facts = (
-            [project_name(own[0].project), own[0].agent, age(own[0].timestamp), short_id(session_id)] if session else []
-        )
-        title = (session.title or "Untitled") if session else "Notes"
-        lines = [styled(title, bold=True), styled(" · ".join(filter(None, facts)), fg="cyan")]
+        facts = project_name(own[0].project), own[0].agent, age(own[0].timestamp), short_id(session_id)
+        lines = [titled(session.title, *facts) if session else titled("Notes")]
         for hit in own:
             lines += [_heading(hit), *_body(hit, width)]
-        if session and with_commands:
+        if session:
             lines.append(styled(f"  ↳ {reopening(history, session)}", dim=True))
-        blocks.append("\n".join(filter(None, lines)))
+        blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
 
 

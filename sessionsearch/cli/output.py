@@ -24,6 +24,12 @@ def styled(text: str, **style: Any) -> str:
     return click.style(text, **style) if text and has_colour() else text
 
 
+def titled(title: str, *facts: str) -> str:
+    """A title, and under it whichever facts there are."""
+    lines = styled(title or "Untitled", bold=True), styled(" · ".join(filter(None, facts)), fg="cyan")
+    return "\n".join(filter(None, lines))
+
+
 def say(message: str) -> None:
     """A line on stderr. Messages can quote file names and transcripts, so they are cleaned."""
     from sessionsearch.masking import clean

@@ -46,4 +46,4 @@ def recap_command(session: str | None, style: str, llm: str | None, as_json: boo
     elif style == "line":
         click.echo(recap.line)
     else:
-        click.echo(recap.summary + (f"\n\nNext: {recap.next_action}" if recap.next_action else ""))
+        click.echo(recap.text.replace("\n", "\n\n"))

@@ -7,7 +7,7 @@ import click
 from sessionsearch import markdown
 from sessionsearch.cli.hits import reopening
 from sessionsearch.cli.options import chosen_session, complete_session, json_option, open_store
-from sessionsearch.cli.output import age, print_json, print_long, say, size, styled
+from sessionsearch.cli.output import age, print_json, print_long, say, size, styled, titled
 from sessionsearch.index.ids import parse_ref
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import KINDS, Event
@@ -49,9 +49,7 @@ def _show_passage(history: "SessionSearch", ref: str, context: int, *, full: boo
         return
     session = excerpt.session
     facts = project_name(session.project), session.agent, age(excerpt.event.timestamp), session.session_id
-    blocks = [
-        styled(session.title or "Untitled", bold=True) + "\n" + styled(" · ".join(filter(None, facts)), fg="cyan")
-    ]
+    blocks = [titled(session.title, *facts)]
     for event in (*excerpt.before, excerpt.event, *excerpt.after):
         is_focus = event is excerpt.event
         start, end = (

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from sessionsearch.cli.options import open_store
-from sessionsearch.cli.output import say, styled
+from sessionsearch.cli.output import say, titled
 from sessionsearch.errors import SessionSearchError
+from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
 from sessionsearch.wording import short_id
 
@@ -54,11 +55,5 @@ def watch_command(on_handover: str | None, idle_minutes: float | None, project: 
 
 
 def _print_recap(history: "SessionSearch", session: Session) -> None:
-    from sessionsearch.index.projects import project_name
-
-    facts = " · ".join(filter(None, (project_name(session.project), session.agent, short_id(session.session_id))))
-    recap = history.recap(session.session_id)
-    action = f"\nNext: {recap.next_action}" if recap.next_action else ""
-    click.echo(
-        f"\n{styled(session.title or 'Untitled', bold=True)}\n{styled(facts, fg='cyan')}\n{recap.summary}{action}"
-    )
+    heading = titled(session.title, project_name(session.project), session.agent, short_id(session.session_id))
+    click.echo(f"\n{heading}\n{history.recap(session.session_id).text}")

@@ -99,9 +99,7 @@ class Tools:
     def recap(self, session: SessionName = None) -> str:
         """Catch up on a session in a few sentences: its goal, progress and next step."""
         found = self.history.session(session)
-        recap = self.history.recap(found.session_id)
-        action = f"\nNext: {recap.next_action}" if recap.next_action else ""
-        return paged(f"{replies.render_session(found)}\n{recap.summary}{action}", 1)
+        return paged(f"{replies.render_session(found)}\n{self.history.recap(found.session_id).text}", 1)
 
     def notes(self, page: Page = 1) -> str:
         """List the decisions that the user wrote down for this project and for all projects, oldest first."""

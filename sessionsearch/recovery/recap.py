@@ -40,6 +40,10 @@ class Recap(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     next_action: str | None = None
 
     @property
+    def text(self) -> str:
+        return f"{self.summary}\nNext: {self.next_action}" if self.next_action else self.summary
+
+    @property
     def line(self) -> str:
         """All of it in one line of at most 400 characters."""
         action = f" → {shortened(self.next_action, LINE_CHARACTERS // 3)}" if self.next_action else ""
