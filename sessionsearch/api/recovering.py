@@ -6,7 +6,9 @@ from sessionsearch.api.noting import Noting
 from sessionsearch.api.searching import Searching
 from sessionsearch.errors import NotFoundError
 from sessionsearch.index import Index, Thread, ids
+from sessionsearch.marker import MOST_BYTES
 from sessionsearch.model import Event
+from sessionsearch.recovery import RESUME_TOKENS
 from sessionsearch.search.sessions import find_thread
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ class Recovering(Searching, Noting):
         self,
         session: str | None = None,
         *,
-        max_bytes: int = 9500,
+        max_bytes: int = MOST_BYTES,
         compaction: int | None = None,
         llm: str | None = None,
     ) -> "Recovery":
@@ -62,7 +64,7 @@ class Recovering(Searching, Noting):
         return fixed_prefix(self.settings.resume_prefix)
 
     def resume(
-        self, session: str | None = None, *, budget: int = 8000, about: str | None = None, prefix: bool = True
+        self, session: str | None = None, *, budget: int = RESUME_TOKENS, about: str | None = None, prefix: bool = True
     ) -> "ResumePrompt":
         """A prompt of at most `budget` tokens, at three bytes each, from which any agent can carry on a session.
 

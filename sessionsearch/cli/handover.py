@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sessionsearch.cli.options import chosen_session, json_option, open_store, session_argument
+from sessionsearch.cli.options import about_option, chosen_session, json_option, open_store, session_argument
 from sessionsearch.cli.output import print_json, say
 from sessionsearch.errors import NotFoundError
+from sessionsearch.recovery import RESUME_TOKENS
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch
@@ -19,8 +20,10 @@ SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
 
 @click.command("handover")
 @session_argument
-@click.option("--about", metavar="TEXT", help="Add the best passages on this from any session.")
-@click.option("--budget", type=int, default=8000, show_default=True, metavar="TOKENS", help="For the whole file.")
+@about_option
+@click.option(
+    "--budget", type=int, default=RESUME_TOKENS, show_default=True, metavar="TOKENS", help="For the whole file."
+)
 @click.option("--cancel", is_flag=True, help="Disarm the hand-over that waits in this worktree.")
 @json_option
 def handover_command(session: str | None, about: str | None, budget: int, cancel: bool, as_json: bool) -> None:

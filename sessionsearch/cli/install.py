@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sessionsearch.cli.options import Command, open_store
+from sessionsearch.cli.options import combined, open_store
 from sessionsearch.cli.output import say
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.wording import CLIENTS
@@ -16,22 +16,18 @@ if TYPE_CHECKING:
     from sessionsearch.wiring.documents import Change
 
 
-def wiring_options(command: Command) -> Command:
-    options = (
-        click.argument("agents", nargs=-1, type=click.Choice(CLIENTS, case_sensitive=False), metavar="[claude|codex]"),
-        click.option(
-            "--project",
-            is_flag=False,
-            flag_value=".",
-            metavar="[DIR]",
-            type=click.Path(exists=True, file_okay=False, path_type=Path),
-            help="For one project, by default the current one, rather than for the user.",
-        ),
-        click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+wiring_options = combined(
+    click.argument("agents", nargs=-1, type=click.Choice(CLIENTS, case_sensitive=False), metavar="[claude|codex]"),
+    click.option(
+        "--project",
+        is_flag=False,
+        flag_value=".",
+        metavar="[DIR]",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="For one project, by default the current one, rather than for the user.",
+    ),
+    click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
+)
 
 
 @click.command("install")

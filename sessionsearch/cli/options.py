@@ -1,7 +1,8 @@
 """What several commands share: the store, and common options."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -13,9 +14,10 @@ if TYPE_CHECKING:
 
     from sessionsearch.api import SessionSearch
 
-Command = TypeVar("Command", bound=Callable[..., None])
+Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+about_option = click.option("--about", metavar="TEXT", help="Add the best passages on this from any session.")
 
 
 def open_store() -> "SessionSearch":
@@ -49,28 +51,29 @@ def chosen_session(history: "SessionSearch", typed: str | None) -> str:
     return session.session_id
 
 
-def filter_options(command: Command) -> Command:
-    """Options that arrive as the keyword arguments of `Filters`."""
-    options = (
-        click.option("--session", metavar="ID", shell_complete=complete_session, help="An id or unique prefix."),
-        click.option("--project", metavar="NAME|DIR", help="A project's name, or a folder in it, such as '.'."),
-        click.option("--agent", metavar="NAME", help="One agent, such as claude or codex."),
-        click.option(
-            "--kind",
-            multiple=True,
-            metavar="KIND",
-            shell_complete=lambda _, __, typed: [kind for kind in KINDS if kind.startswith(typed)],
-            help=f"Any of {', '.join(KINDS)}. Repeatable.",
-        ),
-        click.option("--file", metavar="PATH", help="Sessions that read or changed this file."),
-        click.option("--branch", metavar="NAME", help="A Git branch."),
-        click.option("--since", metavar="WHEN", help="From this time: 2026-07-01, yesterday, 2w."),
-        click.option("--until", metavar="WHEN", help="Up to and including this time."),
-        click.option("--lost", is_flag=True, help="Only what a compaction dropped."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+def combined(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several of click's decorators as one."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+filter_options = combined(
+    click.option("--session", metavar="ID", shell_complete=complete_session, help="An id or unique prefix."),
+    click.option("--project", metavar="NAME|DIR", help="A project's name, or a folder in it, such as '.'."),
+    click.option("--agent", metavar="NAME", help="One agent, such as claude or codex."),
+    click.option(
+        "--kind",
+        multiple=True,
+        metavar="KIND",
+        shell_complete=lambda _, __, typed: [kind for kind in KINDS if kind.startswith(typed)],
+        help=f"Any of {', '.join(KINDS)}. Repeatable.",
+    ),
+    click.option("--file", metavar="PATH", help="Sessions that read or changed this file."),
+    click.option("--branch", metavar="NAME", help="A Git branch."),
+    click.option("--since", metavar="WHEN", help="From this time: 2026-07-01, yesterday, 2w."),
+    click.option("--until", metavar="WHEN", help="Up to and including this time."),
+    click.option("--lost", is_flag=True, help="Only what a compaction dropped."),
+)
+"""They arrive as the keyword arguments of `Filters`."""
 
 
 def nothing_found(history: "SessionSearch", message: str) -> NoReturn:

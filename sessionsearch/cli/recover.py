@@ -5,6 +5,7 @@ import msgspec
 
 from sessionsearch.cli.options import chosen_session, json_option, open_store, session_argument
 from sessionsearch.cli.output import print_json, say
+from sessionsearch.marker import MOST_BYTES
 
 llm_option = click.option(
     "--llm", metavar="COMMAND", help="Ask a program that reads a prompt on stdin, like 'claude -p'."
@@ -13,7 +14,7 @@ llm_option = click.option(
 
 @click.command("recover")
 @session_argument
-@click.option("--max-bytes", type=int, default=9500, show_default=True, help="The most to print.")
+@click.option("--max-bytes", type=int, default=MOST_BYTES, show_default=True, help="The most to print.")
 @click.option("--compaction", type=click.IntRange(1), metavar="K", help="Which one, from 1. By default the last.")
 @llm_option
 @json_option

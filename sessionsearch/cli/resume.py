@@ -5,16 +5,19 @@ from pathlib import Path
 import click
 import msgspec
 
-from sessionsearch.cli.options import chosen_session, open_store, session_argument
+from sessionsearch.cli.options import about_option, chosen_session, open_store, session_argument
 from sessionsearch.cli.output import say
+from sessionsearch.recovery import RESUME_TOKENS
 from sessionsearch.wording import CLIENTS
 from sessionsearch.writing import write_atomically
 
 
 @click.command("resume")
 @session_argument
-@click.option("--about", metavar="TEXT", help="Add the best passages on this from any session.")
-@click.option("--budget", type=int, default=8000, show_default=True, metavar="TOKENS", help="At three bytes each.")
+@about_option
+@click.option(
+    "--budget", type=int, default=RESUME_TOKENS, show_default=True, metavar="TOKENS", help="At three bytes each."
+)
 @click.option(
     "--format",
     "layout",

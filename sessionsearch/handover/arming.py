@@ -18,7 +18,7 @@ STRETCHES = (1.2, 1.1, 1)
 """A resume prompt can leave part of its budget unused, so larger ones are tried first."""
 
 
-def arm(history: SessionSearch, session: str, *, budget: int = 8000, about: str | None = None) -> Handover:
+def arm(history: SessionSearch, session: str, *, budget: int, about: str | None) -> Handover:
     """Write a resume prompt for the next session, in place of any that waits in that worktree."""
     whole = history.resume(session, budget=budget, about=about)
     worktree = _destination(history, history.session(session))
