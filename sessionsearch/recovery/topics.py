@@ -13,7 +13,6 @@ LOST_CHARACTERS, SIGNPOST_CHARACTERS = 120, 70
 
 
 class Request(NamedTuple):
-    position: int
     text: str
     sentences: tuple[str, ...] = ()
     """Those that `text` holds whole."""
@@ -26,7 +25,7 @@ class Topics:
         self.history = history
         self.said = {position: list(group) for position, group in groupby(standing, lambda s: s.position)}
         self.positions = list(self.said)
-        self.known = {-1: Request(-1, "")}
+        self.known = {-1: Request("")}
 
     def at(self, position: int) -> Request:
         start = self.positions[number - 1] if (number := bisect_right(self.positions, position)) else -1
@@ -39,4 +38,4 @@ class Topics:
         limit = LOST_CHARACTERS if self.history.lost[position] else SIGNPOST_CHARACTERS
         count = next((n for n in range(len(asked), 1, -1) if len(" ".join(asked[:n])) <= limit), 1)
         text = shortened(" ".join(asked[:count]), limit)
-        return Request(position, text, tuple(sentence for sentence in asked if sentence in text))
+        return Request(text, tuple(sentence for sentence in asked if sentence in text))

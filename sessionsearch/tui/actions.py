@@ -98,8 +98,7 @@ def _reopening(history: SessionSearch, place: Place) -> Departure:
     from sessionsearch.handover.launching import run_in_foreground
 
     session = history.session(place.session.partition("/")[0])
-    if not (command := history.reopen_command(session)):
-        raise SessionSearchError(f"{session.agent} has no command that reopens a session; ^f hands it over")
+    command = history.reopen_command(session)
     if not (program := shutil.which(command[0])):
         raise SessionSearchError(f"`{command[0]}` is not on the PATH; ^f hands the session over")
     if not (session.cwd and Path(session.cwd).is_dir()):
