@@ -40,7 +40,7 @@ def resume_command(
     launch: str | None,
 ) -> None:
     """Build a prompt that carries a session on, in any agent."""
-    from sessionsearch.recovery import requests
+    from sessionsearch.recovery import providers
     from sessionsearch.recovery.resume import prefix_only_prompt
 
     history = open_store()
@@ -50,7 +50,7 @@ def resume_command(
         prompt = prefix_only_prompt(history.resume_prefix())
     else:
         prompt = history.resume(chosen_session(history, session), budget=budget, about=about)
-    layouts = {"json": lambda prompt: prompt, "anthropic": requests.for_anthropic, "openai": requests.for_openai}
+    layouts = {"json": lambda prompt: prompt, "anthropic": providers.for_anthropic, "openai": providers.for_openai}
     shaped = layouts.get("json" if as_json and layout == "markdown" else layout)
     text = msgspec.json.encode(shaped(prompt)).decode() + "\n" if shaped else prompt.text
     if output:

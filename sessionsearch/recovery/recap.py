@@ -4,8 +4,8 @@ import msgspec
 
 from sessionsearch.masking import clean
 from sessionsearch.recovery import cues, window
+from sessionsearch.recovery.closing_words import Rank, Said, closing_words, condensed
 from sessionsearch.recovery.points import lines
-from sessionsearch.recovery.report import Rank, Said, closing_words, condensed
 from sessionsearch.recovery.text import (
     BULLET,
     COLONS,
