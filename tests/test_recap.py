@@ -68,6 +68,10 @@ def test_results_and_open_work_outrank_a_list_of_details(history):
         (["The tests pass.", "The tests fail.", "the tests pass"], "The tests fail. the tests pass."),
         (["The build is green. The build is green."], "The build is green."),
         (["The tag is made. It is signed.", "The tag is made. It is pushed."], "The tag is made. It is pushed."),
+        (
+            ["- One: fixed. Checks pass.\n- Two: fixed. Checks pass."],
+            "One: fixed. Checks pass. Two: fixed. Checks pass.",
+        ),
         (["Still open on the runner:\n- The cache\n- The keys"] * 2, "Still open on the runner: The cache; The keys."),
         (
             ["Builds are done.\n\nOn Linux:\n- Tests pass\n\nOn macOS:\n- Tests pass"],

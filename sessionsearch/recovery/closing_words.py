@@ -72,8 +72,8 @@ def condensed(report: Sequence[Said], fits: Callable[[str, bool], bool]) -> str:
 
 
 def _last_sayings(report: Sequence[Said]) -> list[Said]:
-    """Each sentence where it was last said. An item says something else under another lead."""
-    latest = {(wording(s.text), wording(s.needs.text) if s.is_item and s.needs else ""): s for s in report}
+    """Each sentence where it was last said. One that depends on another says something else after a different one."""
+    latest = {(wording(s.text), wording(s.needs.text) if s.needs else ""): s for s in report}
     return sorted(latest.values(), key=report.index)
 
 
