@@ -115,6 +115,13 @@ def test_a_lone_accent_is_a_valid_query(history):
     assert len(history.query("build \u0301")) == 1
 
 
+@pytest.mark.parametrize(("given", "name"), [(" ", "_"), ("a/b", "a_b"), ("\x1b[2J", "__2J")])
+def test_a_subagent_inside_a_transcript_gets_a_name_that_can_be_typed(history, given, name):
+    session = Claude().user("Go").assistant("Looking", isSidechain=True, agentId=given)
+    history.ingest(session.write())
+    assert said(history.events(f"{session.id}/{name}")) == [("assistant", "Looking")]
+
+
 def test_a_query_past_the_limit_is_refused(cli):
     cli("ingest", Claude().user("Fix the build").write())
     cli("query", "--mode", "keyword", "build".ljust(10_000, "!"))

@@ -14,7 +14,7 @@ from sessionsearch.ingest.screening import Screen, label
 from sessionsearch.model import Event, Info
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Inherited, Injected, Parser, Unknown
-from sessionsearch.readers.records import Record, decode, decode_all
+from sessionsearch.readers.records import Record, decode, decode_all, plain_id
 
 DEEPEST_INHERITANCE = 50
 
@@ -120,7 +120,7 @@ class Reading:
     def _keep(self, item: Event | Info | Injected) -> None:
         for screened in self.screen.check(item):
             if isinstance(screened, Event):
-                screened.subagent = screened.subagent or self.version.key.subagent
+                screened.subagent = plain_id(screened.subagent) if screened.subagent else self.version.key.subagent
                 self.events.append(screened)
             else:
                 self.infos.append(screened)

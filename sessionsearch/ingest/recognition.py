@@ -13,7 +13,7 @@ from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest import lines
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Extract, Identity, Reader
-from sessionsearch.readers.records import Record, decode, decode_all
+from sessionsearch.readers.records import Record, decode, decode_all, plain_id
 
 FIRST_RECORDS = (3, 30, 1000)
 """A longer look is taken only if a shorter one did not show the session and its folder."""
@@ -38,18 +38,13 @@ def extracts(path: Path) -> list[tuple[FileKey, Extract]] | None:
     """The sessions in a source that holds them in some other form than a file each, if this is one."""
     for reader in READERS.values():
         if (found := reader.extracts(path)) is not None:
-            return [(_key(reader, extract.identity, _plain(extract.identity.name)), extract) for extract in found]
+            return [(_key(reader, extract.identity, plain_id(extract.identity.name)), extract) for extract in found]
     return None
 
 
 def _key(reader: Reader, identity: Identity, location: str) -> FileKey:
     session_id, name, subagent, cwd = identity
-    return FileKey(reader.agent, _plain(session_id), _plain(subagent), name, location, cwd)
-
-
-def _plain(id: str) -> str:
-    """Ids end up in terminals, commands and file names."""
-    return re.sub(r"^-|[^\w.:@-]", "_", id[:200])
+    return FileKey(reader.agent, plain_id(session_id), plain_id(subagent), name, location, cwd)
 
 
 def _by_content(path: Path, content: BinaryIO, size: int) -> tuple[Reader, Identity] | None:

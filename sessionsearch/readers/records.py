@@ -97,6 +97,11 @@ def described(arguments: object) -> str:
     return "" if arguments is None else str(arguments)
 
 
+def plain_id(id: str) -> str:
+    """Ids end up in terminals, commands and file names."""
+    return re.sub(r"^-|[^\w.:@-]", "_", id[:200])
+
+
 def utc(value: object) -> str | None:
     """An ISO time or epoch milliseconds as a `timestamp`, or None if it is neither."""
     try:
