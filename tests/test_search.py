@@ -1,5 +1,5 @@
 import json
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -153,6 +153,46 @@ def test_a_fork_is_one_hit_but_belongs_to_both_sessions(history):
         assert [hit.session_id for hit in history.query("zebra", session=session.id[:8])] == [session.id]
 
 
+def test_the_same_error_in_unrelated_sessions_is_a_hit_in_each(history):
+    sessions = [Claude(start=f"2026-0{month}-01T09:00").run("npm start", "EADDRINUSE 3000") for month in range(1, 6)]
+    assert {hit.session_id for hit in ingested(history, *sessions).query("EADDRINUSE")} == {s.id for s in sessions}
+
+
+def test_what_was_said_again_after_a_compaction_is_not_lost(history):
+    session = Claude().user("Use the wombat schema.").assistant("Yes.").compact().user("Use the wombat schema.")
+    assert [hit.lost for hit in ingested(history, session).query("wombat", mode="keyword")] == [False]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("position", [0, 700])
+def test_output_repeated_in_a_loop_hides_nothing(history, mode, position):
+    odd, session = "ERROR: quota exceeded for tenant acme", Claude()
+    explanation = "The build said quota exceeded because two workers share one account."
+    for number in range(701):
+        session.run("make", odd if number == position else "ERROR: quota exceeded")
+        if number == position:
+            session.assistant(explanation)
+    ingested(history, session)
+    for query in ("quota exceeded", '"quota exceeded"'):
+        assert {odd, explanation, "ERROR: quota exceeded"} <= set(texts(history.query(query, mode=mode)))
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("9fceb02", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8"),
+        ("9fceb02d0ae598e95dc970b74767f19372d61af8", "[main 9fceb02] Fix it"),
+        ("миграция", "Проверь миграции базы."),
+        ('"don\'t want"', "I don’t want that."),
+    ],
+)
+def test_other_ways_of_writing_it_are_found(history, mode, query, text):
+    (hit,) = ingested(history, Claude().assistant(text)).query(query, mode=mode)
+    assert hit.text == text
+    assert hit.highlights
+
+
 def test_a_rolled_back_turn_ranks_lower(history):
     session = Codex().user("Use the zebra cache.").notify("thread_rolled_back", num_turns=1)
     session.user("On reflection the zebra cache is one option among several that we could weigh.")
@@ -209,6 +249,15 @@ def test_dates_as_people_type_them(history, since, found):
     starts = [(datetime.now() - timedelta(days=days)).isoformat(timespec="minutes") for days in (3, 20)]
     ingested(history, *(Claude(start=start).user(f"zebra {start}") for start in starts))
     assert len(history.query("zebra", since=since)) == found
+
+
+def test_a_date_without_a_year_is_the_last_such(history):
+    now = datetime.now()
+    then = now - timedelta(days=201 if f"{now - timedelta(days=200):%m-%d}" == "02-29" else 200)
+    old, new = (Claude(start=time.astimezone(UTC).isoformat()).user(f"zebra {time:%j}") for time in (then, now))
+    ingested(history, old, new)
+    for period, session in ((f"{then:%B %d}", old), (f"{then:%b}", old), ("this week", new), ("this month", new)):
+        assert [found.session_id for found in history.sessions(since=period, until=period)] == [session.id], period
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ So the first matches are used to find sessions, and those are searched again, by
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,9 @@ from sessionsearch.search.query import Phrase, Query
 if TYPE_CHECKING:
     from sessionsearch.search.meaning import Meaning
 
-POOL = 400
+POOL = 300
+MOST_OF_A_SIZE = 5
+"""Further passages of one thread and one size are probably repeats."""
 DEPTHS = (1.5, 1.0, 0.7)
 """How closely each of the best sessions is searched again."""
 LITERAL_SCAN = 300
@@ -36,19 +38,20 @@ class Candidates:
         """Passages that hold every quoted phrase."""
         holders = [self._may_hold(phrase, len(phrase.text) // 300 + 1) for phrase in self.query.phrases if phrase.terms]
         passages = holders[0] if holders else self._may_hold(self.query.phrases[0], 0)
+        talk, coverage = self.postings.talk, self.postings.all
         passages = sorted(
-            set(passages).intersection(*holders),
-            key=lambda passage: (self.postings.talk.get(passage) or self.postings.all.get(passage, 0), passage),
-            reverse=True,
+            set(passages).intersection(*holders), key=lambda p: (p in talk, coverage.get(p, 0), p), reverse=True
         )
         found = self._verified(_spread(passages), self.query.phrases, 100 * self.scale)
         return sorted({*found, *(self._literal() if self.query.whole not in self.query.phrases else ())})
 
     def gather(self) -> list[Passage]:
         scale = self.scale
-        talk = best(self.postings.talk, POOL * scale)
-        others = filterfalse(self.postings.talk.__contains__, best(self.postings.all, len(self.postings.all)))
-        rest = self._shortest_first(list(islice(others, POOL * scale)))
+        said, coverage = self.postings.talk, self.postings.all
+        talk = list(self._pool(best(said, len(said))))
+        sizes = self._pool(filterfalse(said.__contains__, best(coverage, len(coverage))))
+        # Long tool output holds many words by chance.
+        rest = sorted(sizes, key=lambda passage: -coverage[passage] / (sizes[passage] + 200) ** 0.25)
         chosen = {*talk[: 35 * scale], *rest[: 25 * scale], *_spread(talk)[: 20 * scale], *_spread(rest)[: 10 * scale]}
         if self.meaning:
             chosen.update(best(self.meaning.nearest, 30 * scale))
@@ -71,14 +74,22 @@ class Candidates:
         found += self._neighbours(anchors[: int(depth)] + rest[: int(4 * depth)], self.scope.kinds, before=1, after=2)
         return [*found, *similar]
 
-    def _shortest_first(self, passages: list[int]) -> list[int]:
-        """Long tool output holds many words by chance."""
-        rows = self.index.db.execute(
-            "SELECT id, end - start FROM passages WHERE id IN (SELECT value FROM json_each(?))", (json_list(passages),)
-        )
-        return best(
-            {passage: self.postings.all[passage] / (size + 200) ** 0.25 for passage, size in rows}, len(passages)
-        )
+    def _pool(self, passages: Iterable[int]) -> dict[int, int]:
+        return dict(islice(self._repeats_last(passages), POOL * self.scale))
+
+    def _repeats_last(self, passages: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """With their sizes. Output that a loop printed a thousand times must not hide the one that differs."""
+        select = "SELECT value, end - start FROM json_each(?) JOIN passages ON passages.id = value ORDER BY key"
+        waiting, seen, repeats = iter(passages), dict[tuple[int, int], int](), []
+        while batch := list(islice(waiting, POOL // 2)):
+            for passage, size in self.index.rows(select, json_list(batch)):
+                look = ids.thread_of(passage), size
+                seen[look] = count = seen.get(look, 0) + 1
+                if count > MOST_OF_A_SIZE:
+                    repeats.append((passage, size))
+                else:
+                    yield passage, size
+        yield from repeats
 
     def _best_threads(self, passages: Iterable[int]) -> list[int]:
         similar, votes = (self.meaning.nearest, self.meaning.votes) if self.meaning else ({}, {})
@@ -111,8 +122,8 @@ class Candidates:
         if self.query.terms and whole.text == self.query.terms[0].word:
             return []  # every match of a single word is one
         is_symbolic = len(whole.parts) == 1
-        passages = _spread(self._may_hold(whole, 0)[: SYMBOL_SCAN if is_symbolic else 10 * LITERAL_SCAN])
-        return self._verified(passages if is_symbolic else passages[:LITERAL_SCAN], [whole], 30 * self.scale)
+        passages = _spread(self._may_hold(whole, 0)[:SYMBOL_SCAN])
+        return self._verified(passages, [whole], 30 * self.scale, SYMBOL_SCAN if is_symbolic else LITERAL_SCAN)
 
     def _may_hold(self, phrase: Phrase, reach: int) -> list[int]:
         if phrase.terms:
@@ -121,9 +132,11 @@ class Candidates:
         sql = f"SELECT id FROM passages WHERE {condition} ORDER BY id DESC LIMIT {SYMBOL_SCAN}"
         return self.index.column(sql, *self.scope.arguments)
 
-    def _verified(self, passage_ids: list[int], phrases: list[Phrase], enough: int) -> list[Passage]:
+    def _verified(
+        self, passage_ids: list[int], phrases: list[Phrase], enough: int, most_read: int | None = None
+    ) -> list[Passage]:
         found: list[Passage] = []
-        waiting = iter(passage_ids)
+        waiting = (passage for passage, _ in islice(self._repeats_last(passage_ids), most_read))
         while len(found) < enough and (batch := list(islice(waiting, 2 * enough))):
             found += [
                 p for p in self.index.passages(batch) if all(x.find(p.event_text, p.start, p.end) for x in phrases)

@@ -1,6 +1,7 @@
 """Dates as people type them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
@@ -43,6 +44,12 @@ def mentioned_period(text: str) -> tuple[str, str] | None:
 
 def _parse(typed: str) -> tuple[datetime, datetime | None]:
     text = " ".join(typed.lower().replace(",", " ").split())
+    now = datetime.now()
+    if text == "this week":
+        return _midnight(now) - timedelta(days=now.weekday()), _midnight(now) + timedelta(days=7 - now.weekday())
+    text = {"this month": f"{now:%Y-%m}", "this year": f"{now:%Y}"}.get(text, text)
+    if this_year := _matching(f"{text} {now.year}", [f for f in DAY_FORMATS + MONTH_FORMATS if "%b" in f.lower()]):
+        text += f" {now.year - (this_year > now)}"  # the last time that it came round
     if day := _day(text):
         return day, day + timedelta(days=1)
     if month := _matching(text, MONTH_FORMATS):
@@ -50,18 +57,18 @@ def _parse(typed: str) -> tuple[datetime, datetime | None]:
     if year := _matching(text, ("%Y",)):
         return year, year.replace(year=year.year + 1)
     if text == "now":
-        return datetime.now(), None
+        return now, None
     if ago := AGO.fullmatch(text):
         count = int(ago[1]) if ago[1].isdigit() else 1
         if ago[2] == "m":
             raise SessionSearchError(f"{typed!r} is ambiguous: write {count}min or {count}mo")
         if ago[2] in HOURS:
-            return datetime.now() - timedelta(hours=count * HOURS[ago[2]]), None
+            return now - timedelta(hours=count * HOURS[ago[2]]), None
     return datetime.fromisoformat(text.upper()), None
 
 
 def _day(text: str) -> datetime | None:
-    today = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    today = _midnight(datetime.now())
     if text in ("today", "yesterday"):
         return today - timedelta(days=text == "yesterday")
     if (weekday := text.removeprefix("last ")) in WEEKDAYS:
@@ -74,7 +81,11 @@ def _day(text: str) -> datetime | None:
     return _matching(text, DAY_FORMATS)
 
 
-def _matching(text: str, formats: tuple[str, ...]) -> datetime | None:
+def _midnight(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _matching(text: str, formats: Sequence[str]) -> datetime | None:
     for layout in formats:
         with suppress(ValueError):
             return datetime.strptime(text, layout)

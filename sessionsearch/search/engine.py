@@ -53,10 +53,8 @@ class Search:
                 (s + RERANK_WEIGHT * (logit - min(logits)), p) for (s, p), logit in zip(ranked, logits, strict=False)
             ]
             ranked[:RERANKED] = sorted(top, key=lambda pair: -pair[0])
-        page = Page(
-            Highlighter(self.query, self.postings.weights), self.limit, is_one_session=self.scope.is_one_session
-        )
-        return page.fill(self.scope.index, ranked)
+        highlighter = Highlighter(self.query, self.postings.weights)
+        return Page(self.scope.index, highlighter, self.limit, is_one_session=self.scope.is_one_session).fill(ranked)
 
     def candidates(self) -> tuple[list[Passage], ranking.Features]:
         candidates = Candidates(self.query, self.postings, self.meaning, self.limit)

@@ -5,6 +5,7 @@ import threading
 from functools import cache
 from os.path import commonprefix
 from typing import NamedTuple
+from unicodedata import normalize
 
 from sessionsearch.database import sqlite3
 from sessionsearch.errors import QueryTooLongError
@@ -19,6 +20,10 @@ SHORTEST_PREFIX = 3
 SHORTEST_STEM = 5
 PART_WEIGHT = 0.4
 QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”')
+SHORTEST_HASH = 7
+HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,64}")
+INFLECTED = re.compile("[\u0370-\u052f]{4,}")  # Greek and Cyrillic
+ALIKE = {"İ": "i", "’": "'", "‘": "'", "“": '"', "”": '"', "Ё": "е", "ё": "е"}
 WHY = re.compile(r"\b(?:why|por ?qu[eéê]|pourquoi|warum|perché|почему)\b|为什么|なぜ", re.IGNORECASE)
 COMMAND = re.compile(r"\b(?:comm?and[eo]?s?|befehl|how (?:do|can|to)|run)\b|命令|コマンド", re.IGNORECASE)
 _scratch_lock = threading.Lock()
@@ -30,32 +35,31 @@ class Term(NamedTuple):
     stem: str
     weight: float = 1.0
     is_prefix: bool = False
+    start: str = ""
+    """Any word that starts with this counts as the same."""
 
     @property
     def key(self) -> str:
-        return self.stem + "*" * self.is_prefix
+        return f"{self.stem} {self.is_prefix} {self.start}"
 
     @property
     def expression(self) -> str:
         """For MATCH. The index holds stems, so a prefix that runs past one ("migrati") is also tried shortened."""
-        words = [
-            self.word,
-            *(self.word[:-n] for n in (1, 2, 3) if self.is_prefix and len(self.word) - n >= SHORTEST_STEM),
-        ]
-        first, *shorter = ('"' + word.replace('"', '""') + '"' for word in words)
-        return " OR ".join([first + "*" * self.is_prefix, *shorter])
+        shorter = [self.word[:-n] for n in (1, 2, 3) if self.is_prefix and len(self.word) - n >= SHORTEST_STEM]
+        forms = [_quoted(self.word) + "*" * self.is_prefix, *map(_quoted, shorter)]
+        return " OR ".join([*forms, _quoted(self.start) + "*"] if self.start else forms)
 
     @property
     def root(self) -> str:
         """What its inflections start with."""
-        return commonprefix([self.word, self.stem]) or self.word  # noqa: RUF071 (these are not paths)
+        return self.start or commonprefix([self.word, self.stem]) or self.word  # noqa: RUF071 (these are not paths)
 
 
 class Phrase:
     """Text that is matched letter for letter, apart from case and the amount of space."""
 
     def __init__(self, text: str) -> None:
-        self.parts = text.lower().split()
+        self.parts = lower(text).split()
         self.text = " ".join(self.parts)
         self.longest = max(self.parts, key=len, default="")
         self.terms = tokens(words.spaced(text, singles=False))
@@ -79,7 +83,7 @@ class Query:
         is_open = prefix and text[-1:].isalpha()
         if len(text) > LONGEST_QUERY:
             raise QueryTooLongError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}")
-        self.text = text = text.encode(errors="replace").decode().replace("\0", " ").strip()
+        self.text = text = normalize("NFC", text.encode(errors="replace").decode()).replace("\0", " ").strip()
         quoted = ["".join(groups) for groups in QUOTED.findall(text)]
         self.phrases = [Phrase(phrase) for phrase in dict.fromkeys(quoted) if phrase.strip()]
         self.whole = self.phrases[0] if self.phrases and QUOTED.fullmatch(text) else Phrase(text)
@@ -88,10 +92,21 @@ class Query:
         parts = [Term(word, stem, PART_WEIGHT) for word, stem, *_ in tokens(words.identifier_parts(text))]
         by_stem: dict[str, Term] = {}
         for term in (*telling(self.whole.terms), *(part for part in parts if part.word not in STOPWORDS)):
-            by_stem.setdefault(term.stem, term)
+            by_stem.setdefault(term.stem, term._replace(start=_start(term.word)))
         self.terms = list(by_stem.values())[:MOST_TERMS]
         self.wants_reason, self.wants_command = bool(WHY.search(text)), bool(COMMAND.search(text))
         self.period = mentioned_period(text)
+
+
+def _start(word: str) -> str:
+    """Commit hashes are written at any length, and FTS5 knows the endings of English alone."""
+    if HASH.fullmatch(word):
+        return word[:SHORTEST_HASH]
+    return word[: max(SHORTEST_STEM - 1, len(word) - 2)] if INFLECTED.fullmatch(word) else ""
+
+
+def _quoted(word: str) -> str:
+    return '"' + word.replace('"', '""') + '"'
 
 
 def telling(terms: list[Term]) -> list[Term]:
@@ -124,8 +139,11 @@ def _scratch() -> sqlite3.Connection:
 
 
 def lower(text: str) -> str:
-    """Lower case of the same length: only this one letter would grow."""
-    return text.replace("İ", "i").lower()
+    """Lower case of the same length, with plain quotation marks."""
+    if not text.isascii():
+        for character, plain in ALIKE.items():
+            text = text.replace(character, plain)
+    return text.lower()
 
 
 def is_boundary(text: str, position: int) -> bool:

@@ -47,6 +47,15 @@ def _newest(index: Index, folder: Path) -> Thread:
     return next((thread for thread in real if thread.worktree == worktree), real[0])
 
 
+def lineage(index: Index, thread: Thread) -> list[str]:
+    """A thread's session and those that it was forked or handed over from, nearest first."""
+    found, parent = [thread.session_id], thread.parent
+    while parent and parent not in found:
+        found.append(parent)
+        parent = index.value("SELECT parent FROM threads WHERE session_id = ? AND subagent = ''", parent)
+    return found
+
+
 def place_of(index: Index, folder: Path) -> tuple[str, str]:
     """The project and the worktree that a folder belongs to, whether or not any session has run in it."""
     known = {

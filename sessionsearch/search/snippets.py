@@ -25,7 +25,7 @@ class Highlighter:
     def __init__(self, query: Query, weights: list[float]) -> None:
         self.query = query
         self.weights = {term.root: weight for term, weight in zip(query.terms, weights, strict=True)}
-        self.open_roots = {term.root for term in query.terms if term.is_prefix}
+        self.open_roots = {term.root for term in query.terms if term.is_prefix or term.start}
         self.whole_words = {term.word for term in query.terms}
         self.roots = re.compile("|".join(map(re.escape, sorted(self.weights, key=len, reverse=True))) or "(?!)")
 
