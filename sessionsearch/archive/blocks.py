@@ -12,7 +12,10 @@ from sessionsearch.errors import DamagedError
 
 BLOCK_BYTES = 4 << 20
 # Transcripts repeat themselves at a distance, so the quickest level does nearly as well as 3 if it sees a whole block.
-COMPRESSION = zstandard.ZstdCompressionParameters.from_level(1, window_log=22, hash_log=17, write_checksum=1)
+# So do both threads, with the largest overlap.
+COMPRESSION = zstandard.ZstdCompressionParameters.from_level(
+    1, window_log=22, hash_log=17, write_checksum=1, threads=2, job_size=1 << 20, overlap_log=9
+)
 
 
 class Extent(NamedTuple):

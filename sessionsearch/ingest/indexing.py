@@ -47,15 +47,16 @@ class Indexing:
         piece_bytes = PIECE_BYTES if self.deadline is None else SMALLEST_BATCH // 2
         return (prepared for job in jobs for prepared in prepare_pieces(self.store.archive, job, piece_bytes))
 
-    def _batches(self, pieces: Iterable[Prepared], rest: int) -> Iterator[tuple[list[Prepared], int]]:
-        """Large batches are cheaper to write, but the workers have nothing to do during the last ones."""
-        batch, size = [], 0
+    def _batches(self, pieces: Iterable[Prepared], total: int) -> Iterator[tuple[list[Prepared], int]]:
+        """Large batches are cheaper to write, but nothing is written before the first, or parsed during the last."""
+        batch, size, done = [], 0, 0
         largest = LARGEST_BATCH if self.deadline is None else SMALLEST_BATCH
         for prepared in pieces:
             batch.append(prepared)
-            if (size := size + prepared.size) >= min(max(rest // 4, SMALLEST_BATCH), largest):
+            nearest_end = min(done, abs(total - done))  # compressed files hold more than their size says
+            if (size := size + prepared.size) >= min(max(nearest_end // 3, SMALLEST_BATCH), largest):
                 yield batch, size
-                batch, size, rest = [], 0, abs(rest - size)  # compressed files hold more than their size says
+                batch, size, done = [], 0, done + size
         if batch:
             yield batch, size
 

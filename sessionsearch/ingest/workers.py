@@ -23,7 +23,7 @@ MOST_WORKERS = 3
 """The one writer cannot keep up with more."""
 LENGTH_BYTES = 4
 CHUNK_BYTES = 512 << 10
-CHUNKS_AHEAD = 40
+CHUNKS_AHEAD = 64
 
 
 class Workers(ExitStack):
