@@ -22,7 +22,8 @@ def session(history):
 def in_terminal(*arguments, **variables):
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
-    subprocess.run([*COMMAND, *arguments], stdout=theirs, env=os.environ | {"TERM": "xterm", **variables}, check=True)
+    env = os.environ | {"TERM": "xterm", **variables}
+    subprocess.run([*COMMAND, *arguments], stdin=theirs, stdout=theirs, env=env, check=True)
     output = os.read(ours, 1 << 16).decode()
     os.close(theirs)
     os.close(ours)
@@ -73,6 +74,21 @@ def test_colour_is_for_terminals_that_want_it(session):
     assert "\x1b[2J" not in coloured
     assert "\x1b]" not in coloured
     assert "\x1b" not in in_terminal("query", "zebra", NO_COLOR="1")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for less is a shell script")
+@pytest.mark.parametrize(("options", "given", "has_colour"), [("", "-R", True), ("-FX", "-FX", False)])
+def test_the_pager_gets_colour_only_if_it_will_show_it(session, home, options, given, has_colour):
+    (home / "less").write_text('#!/bin/sh\nprintf %s "$LESS" > options; tee paged')
+    (home / "less").chmod(0o755)
+    in_terminal("list", PAGER=str(home / "less"), LESS=options)  # a new terminal has no lines, so all is long
+    assert (home / "options").read_text() == given
+    assert (b"\x1b[" in (home / "paged").read_bytes()) == has_colour
+
+
+def test_a_miss_says_that_quoted_text_must_occur_exactly(session, cli):
+    assert "must occur exactly" in cli("query", '"slow zebra" cache', status=1).stderr
+    assert cli("query", "qqzx7", status=1).stderr == "Nothing found.\n"
 
 
 def test_a_query_can_start_with_a_dash_but_a_mistyped_option_is_an_error(session, cli):

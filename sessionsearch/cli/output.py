@@ -43,7 +43,7 @@ def print_json(value: object) -> None:
 
 def print_long(text: str) -> None:
     if sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines:
-        click.echo_via_pager(text, color=has_colour())
+        click.echo_via_pager(text)  # left to decide, click sets LESS=-R, or strips colour that a pager would show raw
     else:
         click.echo(text)
 

@@ -36,8 +36,10 @@ def query_command(words: tuple[str, ...], batch: bool, as_json: bool, **options:
         raise click.UsageError("Give either TEXT or --batch.")
     history = open_store()
     found = failed = False
+    asked = []
     for line in sys.stdin if batch else [" ".join(words)]:
         text = line.rstrip("\n").lstrip("\ufeff").encode(errors="replace").decode()
+        asked.append(text)
         try:
             hits = history.query(text, **options)
         except QueryTooLongError as error:
@@ -55,4 +57,7 @@ def query_command(words: tuple[str, ...], batch: bool, as_json: bool, **options:
     if failed:
         raise click.exceptions.Exit(2)
     if not found:
-        nothing_found(history, "Nothing found.")
+        from sessionsearch.search.query import QUOTED
+
+        hint = " Text in double quotes must occur exactly; try it without them."
+        nothing_found(history, "Nothing found." + hint * any(map(QUOTED.search, asked)))
