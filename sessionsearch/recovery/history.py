@@ -7,8 +7,7 @@ from sessionsearch.errors import NotFoundError
 from sessionsearch.index import Index, Thread, ids
 from sessionsearch.model import KINDS, PROSE, Event, Kind
 from sessionsearch.recovery.text import plain_line, vocabulary
-
-LONGEST_LINEAGE = 1000
+from sessionsearch.search.sessions import lineage
 
 
 class History:
@@ -50,10 +49,7 @@ def live_events(index: Index, thread: Thread, kinds: Sequence[Kind] = KINDS) -> 
 
 def ancestors(index: Index, thread: Thread) -> Iterator[tuple[Thread, str]]:
     """The sessions that this one descends from, nearest first, each with the time at which its child began."""
-    seen = {thread.id}
-    while thread.parent and len(seen) < LONGEST_LINEAGE:
-        parents = index.threads("session_id = ? AND subagent = ''", thread.parent)
-        if not parents or parents[0].id in seen:
-            return
-        yield parents[0], thread.started or "A"
-        seen.add((thread := parents[0]).id)
+    for session_id in lineage(index, thread)[1:]:
+        for parent in index.threads("session_id = ? AND subagent = ''", session_id, limit=1):
+            yield parent, thread.started or "A"
+            thread = parent
