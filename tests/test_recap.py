@@ -164,3 +164,29 @@ def test_the_command_prints_json_or_one_line(history, cli):
         "next_action": "Shall I commit it?",
     }
     assert cli("recap", session.id, "--style", "line").stdout == result.line + "\n"
+
+
+@pytest.mark.parametrize("turns", [2, 30])
+@pytest.mark.parametrize("filler", ["Go on with step {}", "yes", "继续第{}步"])
+def test_the_goal_is_the_request_that_filler_continues(history, filler, turns):
+    session = Claude().user("Fix the invoice importer.").assistant("I have a plan.")
+    for number in range(turns):
+        session.user(filler.format(number)).assistant(f"Step {number} is done, go on when ready.")
+    assert recap(history, session).summary.startswith("“Fix the invoice importer.”")
+    assert "> Fix the invoice importer." in history.resume(session.id).text
+
+
+@pytest.mark.parametrize(
+    ("request_text", "reply"),
+    [
+        ("修复发票导入器。大文件会失败。", "原因是整个文件被加载到内存中。日志显示“内存不足。”我改成了分块读取。"),
+        ("請求書を直して。大きいと落ちます。", "原因はメモリの不足でした。分割して読み込むように変更しました。"),
+    ],
+)
+def test_sentences_without_spaces_between_them_are_quoted_word_for_word(history, request_text, reply):
+    session = Claude().user(request_text).assistant(reply)
+    assert recap(history, session).summary == f"“{request_text}” {reply}"
+    for text in (history.recover(session.id).text, history.resume(session.id).text):
+        assert request_text in text
+        assert reply in text
+        assert "。 " not in text.replace("。 [", "")

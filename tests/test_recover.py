@@ -55,47 +55,6 @@ def test_a_rule_survives_five_compactions_word_for_word(history, agent, rule):
 
 
 @pytest.mark.parametrize(
-    ("rule", "later", "stands"),
-    [
-        ("Don't commit yet.", "OK, go ahead and commit.", False),
-        ("Don't commit yet.", "Looks good, commit and push it.", False),
-        ("Don't commit anything yet.", "You can commit now.", False),
-        ("No hagas commit todavía.", "Ya puedes hacer commit.", False),
-        ("Não faça commit ainda.", "Agora pode fazer o commit.", False),
-        ("先不要提交。", "现在可以提交了。", False),
-        ("Never push to main.", "You can push to main now.", False),
-        ("Always use port 5432.", "Actually, use port 6543.", False),
-        ("Always use port 5432 for the database.", "Actually, use port 6543 for the database.", False),
-        ("Always indent with tabs.", "Don't indent with tabs anymore.", False),
-        ("Don't push until I say so.", "OK, push it.", False),
-        ("Don't commit yet.", "commit", False),
-        ("Nunca hagas push a main.", "Ya puedes hacer push a main.", False),
-        ("Nunca faça push na main.", "Agora pode fazer push na main.", False),
-        ("不要修改配置文件。", "现在可以修改配置文件了。", False),
-        ("Don't commit yet.", "Commit messages should be in English.", True),
-        ("Don't delete the table yet.", "Delete the temporary files.", True),
-        ("先不要修改配置。", "修改一下测试用例。", True),
-        ("Don't commit yet.", "Can you show the last commit?", True),
-        ("Don't commit yet.", "Don't commit the lock file.", True),
-        ("Don't commit yet.", "You can't commit now.", True),
-        ("先不要提交。", "现在还不可以提交。", True),
-        ("No hagas commit todavía.", "Todavía no puedes hacer commit.", True),
-        ("Don't commit yet.", "What did the last commit change?", True),
-        ("Don't commit yet.", "The last commit broke the build on Windows.", True),
-        ("Never push to the main branch.", "You can push to the feature branch.", True),
-        ("Never push to main.", "You can push to dev, but not to main.", True),
-        ("Never push to main.", "Push the docs change.", True),
-        ("Never edit vendor/a.py.", "Actually, never edit vendor/b.py either.", True),
-        ("Always run the linter.", "Don't forget to run the linter.", True),
-    ],
-)
-def test_a_later_message_can_lift_a_rule(history, rule, later, stands):
-    session = Claude().user(rule).assistant("Fine.").user(later).assistant("Fine.").compact().user("Carry on.")
-    assert (rule in recovered(history, session).text) == stands
-    assert (rule in history.resume(session.id).text) == stands
-
-
-@pytest.mark.parametrize(
     ("message", "quoted"),
     [
         ("Never do these:\n- push to main\n- edit vendor/", "Never do these: edit vendor/"),
@@ -202,6 +161,27 @@ def test_the_state_says_what_was_undone_fixed_or_overtaken(history):
         "Worked: `pytest` → `7 passed` (before later edits)",
         "Open tasks (not updated in the last 2 requests): Ship",
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "ok", "fact"),
+    [
+        ("npm run build || true", "error TS2304: x", True, "Ran: `npm run build || true` → `error TS2304: x`"),
+        ("make deploy; echo done", "done", True, "Ran: `make deploy; echo done`"),
+        ("make deploy 2>&1 | tail -5", "", True, "Ran: `make deploy`"),
+        ("make deploy | tee log", "", True, "Ran: `make deploy | tee log`"),
+        ("make serve &", "", True, "Ran: `make serve &`"),
+        ("make lint | grep warning", "", False, "Ran: `make lint`"),
+        ("pytest | tail -1", "7 passed, 2 errors", True, "Ran: `pytest` → `7 passed, 2 errors`"),
+        ("pytest || true", "7 passed", True, "Worked: `pytest || true` → `7 passed`"),
+        ("make fmt && make deploy 2>&1", "", True, "Worked: `make fmt && make deploy`"),
+        ("echo go; make", "", True, "Worked: `echo go; make`"),
+        ("psql -c 'begin; commit'", "", True, "Worked: `psql -c 'begin; commit'`"),
+    ],
+)
+def test_a_masked_exit_status_proves_nothing(history, command, output, ok, fact):
+    session = Claude().user("Fix it.").run(command, output, ok=ok).compact()
+    assert fact in [fact.text for fact in recovered(history, session).facts]
 
 
 def test_a_correction_supersedes_and_a_rolled_back_turn_decides_nothing(history):

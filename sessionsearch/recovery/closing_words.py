@@ -13,6 +13,7 @@ from sessionsearch.recovery.text import (
     FULL_STOPS,
     clipped,
     count_words,
+    joined,
     vocabulary,
     without_links,
     wording,
@@ -51,7 +52,7 @@ def closing_words(replies: Sequence[str]) -> list[Said]:
         if sum(count_words(said.text) for said in _last_sayings(report)) >= ENOUGH_WORDS:
             break
     if not report and replies:  # it had only got as far as saying what it would do
-        return [Said(clipped(" ".join(said), SENTENCE_WORDS), Rank.VERDICT) for *_, said in lines(replies[-1])][:1]
+        return [Said(clipped(joined(said), SENTENCE_WORDS), Rank.VERDICT) for *_, said in lines(replies[-1])][:1]
     return report
 
 
@@ -65,10 +66,10 @@ def condensed(report: Sequence[Said], fits: Callable[[str, bool], bool]) -> str:
             wanted, needed = wanted | {needed}, needed.needs
         if any(other not in latest and not other.text.endswith(COLONS) for other in wanted):
             continue
-        draft = _joined([other for other in report if other in chosen | wanted])
+        draft = _as_prose([other for other in report if other in chosen | wanted])
         if said.rank < Rank.LEAD and fits(draft, said.rank <= Rank.CAVEAT):
             chosen |= wanted
-    return _joined([said for said in report if said in chosen])
+    return _as_prose([said for said in report if said in chosen])
 
 
 def _last_sayings(report: Sequence[Said]) -> list[Said]:
@@ -110,7 +111,7 @@ def _only_introduces(text: str) -> bool:
     return len(vocabulary(text)) < 4 or bool(cues.INTRODUCES.search(text.lower()))
 
 
-def _joined(chosen: Sequence[Said]) -> str:
+def _as_prose(chosen: Sequence[Said]) -> str:
     """A list runs on from its lead, with semicolons."""
     pieces = []
     for said, following in zip(chosen, [*chosen[1:], None], strict=False):
@@ -119,7 +120,7 @@ def _joined(chosen: Sequence[Said]) -> str:
             text = text if following and following.needs is said else text[:-1] + "."
         elif said.is_item and following and following.is_item:
             text = text.rstrip(".") + ";"
-        elif not text.rstrip('"”)').endswith((*FULL_STOPS, "…")):
+        elif not text.rstrip('"”)」』）').endswith((*FULL_STOPS, "…")):
             text += "."
         pieces.append(text)
-    return " ".join(pieces)
+    return joined(pieces)

@@ -19,7 +19,7 @@ FAILED = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:failed|failing|fail|failures?)\b|^(?:--- )?FAIL\b|^Traceback ", re.MULTILINE
 )
 CLEAR_ERROR = re.compile(
-    r"^(?:.{0,60}?(?:\b[A-Z]\w+(?:Error|Exception)|\berror(?:\[\w+\])?|\bfatal)"
+    r"^(?:.{0,60}?(?:\b[A-Z]\w+(?:Error|Exception)|\berror(?:\[\w+\]| [A-Z]+\d+)?|\bfatal)"
     r"|[ \t]*\S{1,200}?\.\w+:\d+(?::\d+)?): +\S.*",
     re.MULTILINE,
 )
@@ -33,6 +33,12 @@ ROUTINE = re.compile(
 PREAMBLE = re.compile(r"^cd \S+ *(?:&&|;) *")
 TRIMMING = re.compile(r""" *(?:2>&1|\| *(?:head|tail|grep)\b(?:"[^"]*"|'[^']*'|[^|&;])*?(?= *(?:[|&;]|$)))""")
 SEPARATOR = re.compile(r" *(?:&&|\|\||;) *")
+QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\\.""")
+MASKING = re.compile(r"\|[|&]?|;|(?<![&>])&(?![&>])")
+"""The exit status of what comes before one of these is lost."""
+ENDS_IN_GREP = re.compile(r"(?<!\|)\| *grep\b[^|&;]*$")
+PASSED = re.compile(r"\b[1-9]\d* (?:tests? )?pass|^ok  \t", re.MULTILINE)
+ERRORS = re.compile(r"\b[1-9]\d* errors?\b")
 LONGEST_COMMAND = 240
 RECENT_COMMANDS = 60
 LEAST_VALUE = 0.03
@@ -53,10 +59,10 @@ def outcomes(state: WorkingState) -> Iterator[Outcome]:
     worked: set[str] = set()
     for age, (command, runs) in enumerate(reversed(list(_by_command(state.runs()).items())[-RECENT_COMMANDS:])):
         run, steps = runs[-1], SEPARATOR.split(command)
-        failed = _has_failed(run)
+        failed, has_worked = _has_failed(run), _has_worked(run, steps)
         if worked.issuperset(steps):
             continue
-        worked.update(steps if run.ok and not failed else ())
+        worked.update(steps if has_worked else ())
         kind = " ".join(command.split()[:2])  # variations on one command teach little
         value = (
             0.22
@@ -70,12 +76,13 @@ def outcomes(state: WorkingState) -> Iterator[Outcome]:
             value, has_tested = 1, True
         if value < LEAST_VALUE:
             continue
-        shown = list(dict.fromkeys(filter(None, [result, _error(run, CLEAR_ERROR, LIKELY_ERROR) if failed else ""])))
-        label = "Failed" if failed else "Worked" if run.ok else "Ran"
+        errors = [CLEAR_ERROR, LIKELY_ERROR] if failed else [] if has_worked else [CLEAR_ERROR]
+        shown = list(dict.fromkeys(filter(None, [result, _error(run, *errors)])))
+        label = "Failed" if failed else "Worked" if has_worked else "Ran"
         text = f"{label}: {code_span(command)}" + " →" * bool(shown) + ",".join(f" {code_span(s)}" for s in shown)
         if (failed or is_last_test) and state.edited_between(run.position):
             text += " (before later edits)"
-        elif not failed:
+        elif has_worked:
             text += _fix(runs, state)
         yield Outcome(run, text, value, [command, *shown])
 
@@ -93,7 +100,19 @@ def _by_command(runs: Sequence[Run]) -> dict[str, list[Run]]:
 
 
 def _has_failed(run: Run) -> bool:
-    return run.ok is False or bool(FAILED.search(run.output))
+    found_nothing = ENDS_IN_GREP.search(QUOTED.sub("_", run.command))  # the status is then grep's
+    return (run.ok is False and not found_nothing) or bool(FAILED.search(run.output))
+
+
+def _has_worked(run: Run, steps: Sequence[str]) -> bool:
+    """After `|| true`, `; echo` or `| tail` the status proves nothing, and only passing tests speak for themselves."""
+    if not run.ok or _has_failed(run):
+        return False
+    *masked, _ = MASKING.split(QUOTED.sub("_", run.command).strip("; \n"))
+    if all(ROUTINE.match(step.strip()) for part in masked for step in SEPARATOR.split(part)):
+        return True
+    is_alone = sum(not ROUTINE.match(step) for step in steps) == 1
+    return is_alone and bool(PASSED.search(run.output)) and not ERRORS.search(run.output)
 
 
 def _test_result(run: Run, failed: bool) -> str | None:
@@ -111,7 +130,7 @@ def _error(run: Run, *patterns: re.Pattern[str]) -> str:
 
 def _fix(runs: Sequence[Run], state: WorkingState) -> str:
     """The error of the run before the last, and the edits that ended it."""
-    if len(runs) < 2 or not runs[-1].ok or not _has_failed(runs[-2]) or not (error := _error(runs[-2], CLEAR_ERROR)):
+    if len(runs) < 2 or not _has_failed(runs[-2]) or not (error := _error(runs[-2], CLEAR_ERROR)):
         return ""
     files = state.edited_between(runs[-2].position, runs[-1].position)
     return f", once edits to {', '.join(map(code_span, files))} had fixed {code_span(error)}" * (0 < len(files) < 3)

@@ -6,7 +6,7 @@ Cues only adjust a rank that position, length and novelty set, so other language
 import re
 
 
-def _cue(words: str, unspaced: str = "", *, start: str = r"\b") -> re.Pattern[str]:
+def cue(words: str, unspaced: str = "", *, start: str = r"\b") -> re.Pattern[str]:
     return re.compile(rf"{start}(?:{words})\b" + (f"|{unspaced}" if unspaced else ""))
 
 
@@ -16,7 +16,7 @@ CLAUSE = (
     r"|\b(?:please|and|but|so|also|just|you|(?<!why )(?<!if )(?<!so )we|should|favor|y|e|pero|mas|bitte) )\W{0,2}"
 )
 
-PROHIBITS = _cue(
+PROHIBITS = cue(
     r"(?:do not|don['’]?t)(?! (?:know|think|see|understand|worry|need|have|get|remember|care|forget))|never(?! ?mind)"
     r"|avoid|must not|mustn['’]t|under no|stop \w+ing|no more|nunca|jam[aá]s|jamais|evit[ae]|prohibido|proibido"
     r"|no (?:\w+(?:[qg]ues|[cç]es|ies|res|bies|tes|mes|ses|les|des|nes|jes|[gdbrv]as)(?= (?:el|la|l[oa]s|una?|en|a|de"
@@ -26,7 +26,7 @@ PROHIBITS = _cue(
     r"不要|不能|不准|不得|不许|禁止|严禁|切勿|请勿|绝不|永不|(?<![分区类特级识个])别|ないで|てはいけ|하지 ?마|금지",
     start=CLAUSE,
 )
-REQUIRES = _cue(
+REQUIRES = cue(
     rf"{CLAUSE}(?:always|remember|(?:new |one |ground )?rules?)|must|from now on|going forward|every time you"
     r"|at all times|as a rule|rule is|(?:rules|constraints)(?=:|$)|mandatory|siempre|sempre|a partir de (?:ahora|agora)"
     r"|de agora em diante|recuerda|lembre|debe[sn]?|deve[sm]?|reglas?|regras?|obligatorio|obrigat[oó]rio"
@@ -34,41 +34,20 @@ REQUIRES = _cue(
     r"必须|始终|总是|一律|务必|一定要|永远|以后|记住|规则|只能|必ず|常に|항상|반드시",
     start=r"(?:\b|(?=\W))",
 )
-PREFERS = _cue(
+PREFERS = cue(
     r"use|keep|only|prefer|should(?:n['’]t)?|make sure|ensure|not|no|leave|stick|skip|ignore|i(?: want| prefer|['’]d)"
     r"|needs? to|usa|use[ms]|utiliz[ae]|mant[eé]n|mantenha|s[oó]lo|s[oó]|apenas|prefiero|prefiro|quiero|quero|utilisez?"
     r"|nur|nicht",
     r"\bshould|使用|保持|只|应该|请用|改用",
     start=CLAUSE,
 )
-TEMPORARY = _cue(
-    r"yet|for now|until|till|for the moment|right now|todav[ií]a|a[uú]n|por ahora|hasta|ainda|por enquanto|até|encore"
-    r"|noch",
-    r"先不|先别|暂时|暂不|还不|まだ",
-)
-NEGATION = _cue(
-    r"do not|don['’]?t|never|not|no|avoid|please|now|ok|okay|any(?:thing)?|nunca|jam[aá]s|n[aã]o|nada|ya|ahora|agora"
-    r"|hagas|fa[cç]a",
-    r"不要|不能|不准|不得|不许|禁止|严禁|请勿|现在|[别请了吧]",
-)
-RELEASES = _cue(
-    r"no longer|any ?more|(?<!n't )(?<!not )forget|disregard|scrap|ya no|olvida|esque[cç]a|n[aã]o precisa mais",
-    r"不再|不用再|取消",
-)
-PERMITS = _cue(
-    r"go ahead|you (?:can|may)(?!['’]t| not)|(?:fine|ok|okay|allowed|free) to|(?:fine|allowed) now|lift\w*"
-    r"|(?<!no )puedes|adelante|(?<!não )(?<!nao )pode|tu peux|du (?:kannst|darfst)",
-    rf"(?<!不)可以|(?<!不)允许|{RELEASES.pattern}",
-)
-CORRECTS = _cue(
+CORRECTS = cue(
     r"actually|instead|correction|i was wrong|scratch that|on second thought|change of plan|rather than|turns out"
     r"|i meant|switch\w* to|en realidad|en (?:lugar|vez) de|mejor|correcci[oó]n|na verdade|em vez de|corre[cç][aã]o"
     r"|plut[oô]t|statt\w*",
     r"其实|改[为成用]|更正|而不是|换成",
 )
-EXCEPTS = _cue(r"not|except|instead of|rather than|excepto|salvo|exceto|en vez de|em vez de", "除了|而不是")
-ADDS = _cue(r"also|too|either|as well|tambi[eé]n|tampoco|tamb[eé]m|aussi|auch", "也")
-CAVEATS = _cue(
+CAVEATS = cue(
     r"(?:not|n['’]t|never) (?:yet |been |be |fully )*(?:run|ran|test\w*|verif\w+|deploy\w*|push\w*|commit\w*|merge\w*"
     r"|tried|check\w*|install\w*|appl\w+|done|implement\w*|fix\w*)|un(?:tested|verified|committed|resolved|pushed"
     r"|deployed)|yet|still (?:fail|need|pend|run|open|miss|block|in prog)\w*|(?:could ?n[o'’]t"
@@ -77,7 +56,7 @@ CAVEATS = _cue(
     r"|pendente|falta|pas encore|noch nicht",
     r"还没|尚未|未测试|未部署|仍然|无法",
 )
-NARRATES = _cue(
+NARRATES = cue(
     r"let me|let['’]s|i['’]ll|i will|i['’]m (?:now )?\w+ing|i am \w+ing|i (?:also |still )?(?:need to|should|can now)"
     r"|the user (?:is|wants|asked|said)|(?<=now )(?!i |the |we |it |all |that |there )[a-z]+(?<!s)"
     r" (?!is |are |has |have |will |can )\W?\w+"
@@ -85,32 +64,51 @@ NARRATES = _cue(
     r"^(?:让我|我来|我将|我先|现在我)",
     start=r"^(?:(?:now|next|first|then|ok|so|but|actually|wait|ahora|agora),? )?",
 )
-GIVES_REASON = _cue(r"because|since|instead|rather than|due to|to avoid|porque|ya que|em vez|parce|weil", "因为|而不是")
-WAITS = _cue(
+GIVES_REASON = cue(r"because|since|instead|rather than|due to|to avoid|porque|ya que|em vez|parce|weil", "因为|而不是")
+WAITS = cue(
     r"(?:still|actively|are|is|now) (?:running|pending|queued|compiling|building|active|in progress|waiting|sitting)"
     r"|so far|no (?:new )?(?:failures|red checks)(?: \w+)? yet|still no|remaining (?:pending|wait)"
     r"|(?:has|have) started|i['’]m (?:still )?(?:watching|waiting|polling)|(?:is|are) (?:now |already )?green"
 )
-LEANS_BACK = _cue(r"that|this|these|those|it|they|so|but|both|which|eso|esto|isso|isto", "^[这那它]", start="^")
-NEXT_STEP = _cue(
+LEANS_BACK = cue(r"that|this|these|those|it|they|so|but|both|which|eso|esto|isso|isto", "^[这那它]", start="^")
+NEXT_STEP = cue(
     r"next steps?|next,|next:|the next \w+ is|remaining (?:step|work)|^to (?:\S+ ){1,8}\S+(?=, )|say the word"
     r"|(?<!when )(?<!if )you(?:['’]ll| will)? (?:still )?need to|^please \w+|if you(?: want|['’]d like), i can"
     r"|(?:siguiente|pr[oó]ximo) pas+o|prochaine [eé]tape|n[aä]chster schritt",
     r"下一步|接下来",
 )
-EXCLAIMS = _cue(
+EXCLAIMS = cue(
     r"(?:(?:ah|ok|okay|now|good|yes),? )*(?:good|great|perfect|interesting|right|done|fixed|that makes sense|got it"
     r"|you['’]re (?:absolutely )?right|(?:good|fair) (?:\w+)|you raise a \w+ point|found (?:it|the \w+)"
     r"|i (?:think i |can )?(?:see|understand|found)(?: it| the \w+)?(?: now| more clearly)?|perfecto|perfeito|listo"
     r"|i(?: now)? have an? \w+ (?:picture|understanding)(?: \w+){0,5}|the \w+ looks (?:good|correct|fine))",
     start="^",
 )
-GUESSES = _cue(
+GUESSES = cue(
     r"might|maybe|perhaps|probably|likely|could be|i think|i wonder|wait|hmm|let me|alternatively|quiz[aá]s?|tal ?vez",
     r"可能|也许|\?",
 )
-POINTS_BACK = _cue(r"that|this|it|them|those|these|eso|esto|lo|isso|isto|[cç]a|das", "这|那")
-QUALIFIES = _cue(r"except|unless|only (?:if|when)|excepto|salvo|exceto|a menos que|sauf|außer", "除非|除了", start="^")
+POINTS_BACK = cue(r"that|this|it|them|those|these|eso|esto|lo|isso|isto|[cç]a|das", "这|那")
+QUALIFIES = cue(
+    r"except|unless|(?:but )?(?:only|just) (?:if|when|after|once|for|this)|excepto|salvo|exceto|a menos que|sauf|außer",
+    "除非|除了",
+    start="^",
+)
 ASKS = re.compile(r"[?？][^\w?？]*$")
-INTRODUCES = _cue(r"here['’]?s|here (?:is|are)|summary|as follows|the following|resumen|resumo|aqu[ií]", "如下|总结")
-DESCRIBES = _cue(r"is|are|was|were|should|must|has|have|es|son|está|é|são|debe\w*|deve\w*", "是|应该")
+INTRODUCES = cue(r"here['’]?s|here (?:is|are)|summary|as follows|the following|resumen|resumo|aqu[ií]", "如下|总结")
+OUTPUT = r"(?:logs?|output|error(?:s| message)?|(?:stack ?)?trace(?:back)?|warnings?|salida|sa[ií]da|erro|erreur|лог)"
+PASTES = cue(
+    r"(?:here(?:['’]?s| is| are)|this is|see|get|got|getting|aqu[ií] (?:est[aá]|tienes)|este es|segue|voici|вот)"
+    rf" (?:(?!rule|reg[lr]a)\w+ ){{0,3}}{OUTPUT}(?: (?:from|of|in|del?|do)(?: \w+){{1,3}})?"
+    r"|i(?:['’]m| am| still| now)* (?:get|got|getting|seeing)(?: this| the following)?|me sale(?: esto)?"
+    rf"|(?:it|{OUTPUT}|ci|terminal|console) (?:says|said|prints|printed|shows)|(?:fails|failed|crashes) with",
+    r"(?:日志|输出|报错|错误信息)(?:如下|是)|这是\w{0,6}(?:日志|输出|报错)|(?:ログ|エラー)(?:です|はこちら)",
+)
+"""A program's words follow."""
+GOES_ON = cue(
+    r"(?:steps?|tasks?|phases?|parts?|items?|(?:no )?pas+o|etapa|fase|tarea|[eé]tape|schritt|шаг\w*)(?: \d+)?"
+    r"|go(?: on| ahead)?|carry on|keep going|move on|do it|continue[sz]?|proceed|next|ok|okay|yes|yep|sure|good|great"
+    r"|thanks|please|now|let['’]?s|with|to|the|one|rest|sigue|contin[uú]a|siguiente|s[ií]m?|vale|co[nm]|el|l[ae]?|o"
+    r"|siga|prossiga|pr[oó]xim[oa]|avec|suivante?|oui|mach|weiter|mit|ja|продолж\w+|дальше|да",
+    r"请?继续|下一[步个]|第\w{1,4}步|好的|ステップ\d*[をへに]?|続けて(?:ください)?|進めて(?:ください)?|はい|계속\w*",
+)

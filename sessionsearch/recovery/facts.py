@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sessionsearch.model import Event, Kind
-from sessionsearch.recovery.text import BULLET, COLONS, size
+from sessionsearch.recovery.text import BULLET, COLONS, joined, size
 from sessionsearch.recovery.topics import Topics
 
 Section = Literal["user", "findings", "state"]
@@ -109,7 +109,9 @@ def _as_facts(chosen: Iterable[Candidate], topics: Topics) -> list[Fact]:
     facts = []
     for key in sorted(lines):
         first, *_ = parts = sorted(lines[key], key=lambda candidate: candidate.part or 0)
-        text = first.text + "".join((" " if b.part == (a.part or 0) + 1 else GAP) + b.text for a, b in pairwise(parts))
+        text = first.text
+        for before, part in pairwise(parts):
+            text = joined([text, part.text]) if part.part == (before.part or 0) + 1 else text + GAP + part.text
         text = text.removeprefix(BULLET) if text.count(BULLET) == 1 else text
         facts.append(
             Fact(

@@ -1,14 +1,28 @@
-"""Whether a later sentence of the user's lifts, replaces or amends an earlier one."""
+"""Whether a later sentence of the user's ends an earlier one, or may qualify it.
+
+Losing a rule is far worse than quoting a lifted one, so only a sentence that names the very same act can end it.
+"""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
+from sessionsearch.index.words import UNSPACED
 from sessionsearch.recovery import cues
-from sessionsearch.recovery.text import vocabulary
+from sessionsearch.recovery import lifting_cues as marks
+from sessionsearch.recovery.statements import is_question
+from sessionsearch.recovery.text import NUMBER, vocabulary
 
-UNTIL = re.compile(r"\b(?:until|till|hasta|até)\b.*")
-CLAUSE_END = re.compile(r"[,;:，]|\b(?:and|then|so|let['’]s|y|e|haz|fa[cç]a)\b")
+VERB_ENDING = re.compile(r"(?<=\w\w)(?:(?<=(\w))\1?ing|[aei]r|[ae]s|[aeo])$")
+MOST_DOUBTS = 3
+"""For one rule, so that everyday sentences on its subject do not all become rules."""
+
+Act = tuple[str, ...]
+"""What is to be done or not done, word by word."""
+Demand = tuple[Literal["ban", "wait", "duty", "value"], Act]
+"""As in "never push", "don't push yet", "always push" and "use port 80"."""
 
 
 class Order:
@@ -16,80 +30,124 @@ class Order:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.permits = bool(cues.PERMITS.search(text))
-        self.corrects = bool(cues.CORRECTS.search(text))
-        self.is_temporary = bool(cues.TEMPORARY.search(text))
-        self.subject = _subject(text)
+        parts = (part.strip() for part in marks.CLAUSE_END.split(text.rstrip(".!?。！？ ")))
+        self.clauses = [part for part in parts if part and not marks.ASSENTS.fullmatch(part)]
+        corrects = bool(cues.CORRECTS.search(text))
+        self.replaces = corrects and bool(NUMBER.search(text))
+        self.changes = not is_question(text) and (corrects or bool(marks.PERMITS.search(text)))
 
     @cached_property
-    def prohibits(self) -> bool:
-        return bool(cues.PROHIBITS.search(self.text))
+    def subject(self) -> set[str]:
+        """What it is about, without the words that make it an order."""
+        text = self.text
+        for cue in (marks.TEMPORARY, marks.PERMITS, marks.FORBIDS, cues.REQUIRES, cues.CORRECTS, marks.PADDING):
+            text = cue.sub(" ", text)
+        return vocabulary(text) - vocabulary("use usa")
 
     @cached_property
-    def releases(self) -> bool:
-        return self.permits and bool(cues.RELEASES.search(self.text))
+    def bans(self) -> dict[str, Act]:
+        """Each clause that forbids something, with the act."""
+        found = ((clause, marks.FORBIDS.match(marks.TEMPORARY.sub(" ", clause).strip(" ,"))) for clause in self.clauses)
+        return {clause: _act(ban.string[ban.end() :], marks.ANYTHING) for clause, ban in found if ban}
 
-    def amends(self, old: "Order") -> bool:
-        return (self.permits or self.corrects) and 2 * len(self.subject & old.subject) >= len(self.subject)
+    def demand(self) -> Demand | None:
+        """The one thing that it asks for. A sentence that holds several rules has none, and so cannot be ended."""
+        if len(self.clauses) != 1 and not marks.TEMPORARY.search(self.text):
+            return None
+        clause = next(iter(self.bans or self.clauses), "")
+        others = [other for other in self.clauses if other is not clause]
+        if any(cue.search(other) for other in others for cue in (cues.PROHIBITS, cues.REQUIRES, cues.PREFERS)):
+            return None
+        if self.bans and marks.TEMPORARY.search(clause) and not marks.FOR_EVER.search(clause):
+            return "wait", self.bans[clause]
+        if others:
+            return None
+        if ban := marks.FORBIDS.match(clause):
+            return "ban", _act(clause[ban.end() :])
+        act = _act(marks.OBLIGES.sub(" ", clause))
+        return ("value", _without_numbers(act)) if NUMBER.search(clause) else ("duty", act)
 
-    def overrules(self, old: "Order") -> bool:
-        """In doubt both stay, and their order decides."""
-        common = self.subject & old.subject
-        shared = len(common) / len(old.subject)
-        if shared < 0.3 or cues.ADDS.search(self.text):
-            return False
-        if not old.prohibits:
-            is_about_it = shared >= 0.5 and len(common) >= max(min(2, len(old.subject) - 1), 0.3 * len(self.subject))
-            return (is_about_it and (self.corrects or self.releases)) or (
-                self.subject == old.subject and self.prohibits
-            )
-        if not self.releases and (self.prohibits or cues.EXCEPTS.search(self.text)):
-            return False
-        if old.is_temporary:  # "don't commit yet" ends with any order to commit
-            return (self.permits and (shared >= 0.5 or common == self.subject)) or self._orders(old)
-        if self.permits:  # leave to push one branch is not leave to push another
-            return shared == 1 or (shared >= 0.6 and common == self.subject)
-        return self.subject == old.subject and self.corrects
+    def ends(self) -> Iterator[Demand]:
+        """The demands that it unmistakably ends."""
+        if marks.LIMITS.search(self.text):
+            return
+        for clause in self.clauses:
+            if marks.FRAMES.search(command := _as_command(clause)):
+                break
+            if marks.NAMES.match(command.strip()):
+                continue
+            act = _act(command, marks.ANYTHING)
+            # A bare "push" can be a noun: "push and pull are slow".
+            if len(act) < len(_words(clause)) or all(map(_is_imperative, self.clauses)):
+                yield "wait", act
+        if len(self.clauses) != 1 or is_question(self.text):
+            return
+        clause = self.clauses[0]
+        if leave := marks.GIVES_LEAVE.match(clause):
+            yield "ban", _act(clause[leave.end() :])
+        elif release := marks.RELEASES.fullmatch(clause):
+            yield "duty", _act(release[release.lastindex or 0])
+        elif self.replaces:
+            yield "value", _without_numbers(_act(marks.OBLIGES.sub(" ", cues.CORRECTS.sub(" ", clause))))
 
-    def _orders(self, forbidden: "Order") -> bool:
-        """Whether a clause starts with the forbidden verb, and applies it to nothing else."""
-        for clause in CLAUSE_END.split(self.text):
-            if _verb(clause) & _verb(forbidden.text) and not any(
-                cue.search(clause) for cue in (cues.DESCRIBES, cues.TEMPORARY)
-            ):
-                subject = _subject(clause)
-                if subject <= forbidden.subject or forbidden.subject <= subject:
-                    return True
-        return False
+    def verbs(self) -> set[str]:
+        """Those with which it seems to give an order."""
+        commands = filter(_is_imperative, map(_as_command, self.clauses))
+        return {verb for command in commands for verb in _act(command)[:1]}
 
 
 class LaterOrders:
-    """Finds, among many later sentences, the few that could bear on an earlier one."""
+    """Finds, among many later sentences, the few that bear on an earlier one."""
 
     def __init__(self) -> None:
-        self._by_word: dict[str, list[Order]] = defaultdict(list)
+        self._ending: dict[Demand, Order] = {}
+        self._by_verb: dict[str, list[Order]] = defaultdict(list)
         self._changes_by_word: dict[str, list[Order]] = defaultdict(list)
-        self._by_subject: dict[frozenset[str], Order] = {}
 
     def add(self, order: Order) -> None:
-        self._by_subject[order.subject] = order
-        for word in order.subject:
-            self._by_word[word].append(order)
-            if order.permits or order.corrects:
-                self._changes_by_word[word].append(order)
+        self._ending |= {demand: order for demand in order.ends() if demand[1]}
+        for verb in order.verbs():
+            self._by_verb[verb].append(order)
+        for word in order.subject if order.changes else ():
+            self._changes_by_word[word].append(order)
 
-    def bearing_on(self, old: Order) -> set[Order]:
-        holders = self._by_word if old.is_temporary and old.prohibits else self._changes_by_word
-        same = [self._by_subject[old.subject]] if old.subject and old.subject in self._by_subject else []
-        return {order for word in old.subject for order in holders.get(word, ())}.union(same)
+    def ending(self, old: Order) -> Order | None:
+        return self._ending.get(demand) if (demand := old.demand()) else None
+
+    def doubting(self, old: Order) -> list[Order]:
+        """Those that may lift it or make an exception to it, the closest first."""
+        changes = (order for word in old.subject for order in self._changes_by_word.get(word, ()))
+        found = {o for o in changes if 2 * len(o.subject & old.subject) >= min(len(o.subject), len(old.subject))}
+        if marks.WAITS.search(old.text):
+            found.update(order for act in old.bans.values() if act for order in self._by_verb.get(act[0], ()))
+
+        def distance(order: Order) -> tuple[int, int, str]:
+            return len(old.subject - order.subject), len(order.subject - old.subject), order.text
+
+        return sorted(found, key=distance)[:MOST_DOUBTS]
 
 
-def _subject(text: str) -> frozenset[str]:
-    """What a sentence is about, without the words that make it an order."""
-    for cue in (UNTIL, cues.TEMPORARY, cues.NEGATION, cues.REQUIRES, cues.PERMITS, cues.CORRECTS):
+def _act(text: str, *ignored: re.Pattern[str]) -> Act:
+    """Only the verb may differ in its ending: "products" is not "production", nor "to main" "from main"."""
+    for cue in (*ignored, marks.PADDING):
         text = cue.sub(" ", text)
-    return frozenset(vocabulary(text))
+    words = _words(text)
+    return (*(VERB_ENDING.sub("", verb).replace("qu", "c") for verb in words[:1]), *words[1:])
 
 
-def _verb(clause: str) -> set[str]:
-    return vocabulary("".join(cues.NEGATION.sub(" ", cues.TEMPORARY.sub(" ", clause)).split()[:1]))
+def _words(text: str) -> list[str]:
+    """Where a script has no spaces, its characters."""
+    return UNSPACED.sub(lambda run: " ".join(f" {run[0]} "), text).replace("`", " ").split()
+
+
+def _without_numbers(act: Act) -> Act:
+    return tuple("0" if word.replace(".", "").isdigit() else word for word in act)
+
+
+def _as_command(clause: str) -> str:
+    opening = marks.GIVES_LEAVE.match(clause) or marks.URGES.match(clause)
+    return clause[opening.end() :] if opening else clause
+
+
+def _is_imperative(clause: str) -> bool:
+    return bool(UNSPACED.match(clause) or marks.IMPERATIVE.match(marks.URGES.sub("", clause).strip()))

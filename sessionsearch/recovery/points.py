@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sessionsearch.markdown import code_span
 from sessionsearch.recovery import cues
-from sessionsearch.recovery.text import BULLET, COLONS, plain_line, sentences, size
+from sessionsearch.recovery.text import BULLET, COLONS, joined, plain_line, sentences, size
 
 WHOLE_THOUGHT = 300
 """A point takes in the next sentence or list item until it has this many bytes."""
@@ -58,7 +58,7 @@ def points(text: str) -> list[Point]:
             if is_filler(sentence, form):
                 current, part = None, part + 1
             elif current and _belongs_with(current.text, sentence):
-                current.text, current.is_continued = f"{current.text} {sentence}", False
+                current.text, current.is_continued = joined([current.text, sentence]), False
             else:
                 lead = current if form == "item" and current and not sentence.startswith(BULLET) else lead
                 found.append(current := Point(sentence, form, part := part + 1, lead))
@@ -79,7 +79,7 @@ def lines(text: str) -> Iterator[tuple[Form, int, list[str]]]:
         if CLIENT_MARKUP.fullmatch(raw) or not any(map(str.isalnum, raw)):  # markup for the client, or a ruler
             continue
         if first.marked.startswith("#") or (raw.startswith("**") and raw.find("**", 2) == len(raw) - 2 < 80):
-            yield "heading", 0, [" ".join(said).rstrip(".:：") + ":"]
+            yield "heading", 0, [joined(said).rstrip(".:：") + ":"]
         elif first.marked not in ("", ">") or raw.startswith("|"):
             indent = first.start - len(first.marked) - text.rfind("\n", 0, first.start)
             yield "item", 1 + indent // 2, [BULLET + said[0].strip("| "), *said[1:]]

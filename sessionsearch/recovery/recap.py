@@ -11,6 +11,8 @@ from sessionsearch.recovery.text import (
     COLONS,
     clipped,
     count_words,
+    joined,
+    only_goes_on,
     plain_line,
     shortened,
     size,
@@ -52,11 +54,12 @@ class Recap(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def extractive(exchanges: list[Exchange]) -> Recap:
     """It adds no words of its own, and so is in the user's language."""
+    earlier = exchanges[0].continues
     exchanges, _ = window.fit(exchanges, ROOM)
     answered = [exchange for exchange in exchanges if exchange.replies]
     report = closing_words([reply for exchange in answered[-2:] for reply in exchange.replies])
     action = _next_action(report) if exchanges[-1].replies else _opening(exchanges[-1].request, ACTION_WORDS)
-    goal = _goal(answered or exchanges)
+    goal = _goal([Exchange(earlier, [])] if earlier else answered or exchanges)
 
     def fits(draft: str, is_vital: bool) -> bool:
         summary = f"{goal} {draft}"
@@ -105,7 +108,7 @@ def _goal(exchanges: list[Exchange]) -> str:
             * (1.2 if number == 0 else 1)
         )
 
-    best = max(range(len(exchanges)), key=worth)
+    best = max(range(len(exchanges)), key=lambda number: (not only_goes_on(exchanges[number].request), worth(number)))
     if openings[best] != openings[-1] and cues.ASKS.search(openings[-1]):
         return " … ".join(dict.fromkeys(f"“{_opening(exchanges[n].request, PAIRED_WORDS)}”" for n in (best, -1)))
     return f"“{openings[best]}”"
@@ -120,5 +123,5 @@ def _opening(request: str, most_words: int) -> str:
     for sentence in titles[:1] or distinct.values():
         if count_words(text) >= 8 and count_words(f"{text} {sentence}") > most_words:
             break
-        text = f"{text} {sentence}".strip()
+        text = joined([text, sentence])
     return clipped(text.removeprefix(BULLET) or plain_line(request[:4000]), most_words)

@@ -18,7 +18,7 @@ from sessionsearch.recovery.recover import gap_analysis
 from sessionsearch.recovery.state import WorkingState
 from sessionsearch.recovery.state_facts import StateFacts
 from sessionsearch.recovery.statements import RULE, Statement
-from sessionsearch.recovery.text import size, vocabulary
+from sessionsearch.recovery.text import joined, only_goes_on, size, vocabulary
 
 PREFIX = """\
 You are taking over work from an earlier coding session. What follows is its record, quoted from the transcript.
@@ -140,17 +140,21 @@ def _inherited(index: Index, thread: Thread) -> list[Event]:
 def _earlier_request(standing: list[Statement], last: Event | None, budget: Budget) -> str:
     """If the last request says no more than "go on", what still stands of the nearest one that does."""
     asked = [statement for statement in standing if statement.strength < RULE]
-    if not asked or not last or asked[-1].event is last or len(vocabulary(last.text)) > 3:
+    if not asked or not last or asked[-1].event is last or not _says_little(last.text):
         return ""
     event = asked[-1].event
-    text = " ".join(statement.text for statement in asked if statement.event is event)
+    text = joined(statement.text for statement in asked if statement.event is event)
     return budget.quotation(f"\n## An earlier request [{event.ref}]\n", text, "an earlier request", 0.1)
+
+
+def _says_little(request: str) -> bool:
+    return len(vocabulary(request)) <= 3 or only_goes_on(request)
 
 
 def _rules(standing: list[Statement], inherited: int, budget: Budget) -> str:
     """Rules come before all else. Weaker wishes from ancestors get a little room too, as no gap analysis has them."""
     lines = {s.text: f"- {s.text} [{s.event.ref}]\n" for s in standing}
-    ranked = rules.strongest_first(standing)
+    ranked = rules.strongest_first(rules.without_routine(standing))
     heading = "\n## The user's rules, oldest first\n"
     taken = budget.lines(heading, [lines[s.text] for s in ranked if s.strength >= RULE], "rules")
     wishes = [lines[s.text] for s in ranked if s.strength < RULE and s.position < inherited and s.strength > 0]

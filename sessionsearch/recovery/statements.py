@@ -8,12 +8,23 @@ from typing import NamedTuple
 from sessionsearch.markdown import one_line
 from sessionsearch.model import Event
 from sessionsearch.recovery import cues
-from sessionsearch.recovery.text import COLONS, FULL_STOPS, SPECIFIC, Sentence, sentences, size, vocabulary
+from sessionsearch.recovery.pasted import without_pastes
+from sessionsearch.recovery.text import (
+    COLONS,
+    FULL_STOPS,
+    SPECIFIC,
+    Sentence,
+    joined,
+    only_goes_on,
+    sentences,
+    size,
+    vocabulary,
+)
 
 RULE = 3.0
 PREFERENCE = 1.5
 ASIDE = -1.0
-"""Too short to quote, like "Commit it.", but able to lift a rule."""
+"""Not worth quoting, like "Commit it." or "Go on with step 7", but able to lift a rule."""
 TYPED_CHARACTERS = 1500
 """A longer message is mostly pasted or generated."""
 BRIEF_CHARACTERS = 12_000
@@ -25,6 +36,8 @@ LONGEST_ACKNOWLEDGEMENT = 160
 NOT_TYPED = re.compile(
     r"^\W*(?:\d\d:\d\d|\d{4}-\d\d|at |error\b|warn|\w+error\b)|[{}|;]$|^//|^\"\w+\": |^[$|❯⏺│=\[{<]|\t| {3}"
 )
+REPORTED = re.compile(rf"""(?:{cues.PASTES.pattern})(?::? ?["“`][^"”`]*["”`]?|[:：][^,;，]*)""")
+"""A program's words inside the user's sentence."""
 
 
 class Statement(NamedTuple):
@@ -51,7 +64,8 @@ def is_question(text: str) -> bool:
 def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statement]:
     is_typed = len(event.text) <= TYPED_CHARACTERS
     found = list(sentences(event.text))
-    found = list(_whole(event, found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:]))
+    found = without_pastes(event.text, found[:MOST_SENTENCES] + found[MOST_SENTENCES:][-MOST_SENTENCES:])
+    found = list(_whole(event, found))
     rule_at = None
     for part, sentence, lead in _with_leads(event, found):
         raw = event.text[sentence.start : sentence.end]
@@ -63,11 +77,11 @@ def _of_message(event: Event, position: int, emphasis: float) -> Iterator[Statem
             continue
         strength = _wording(lowered)
         if lead and (strength < RULE or cues.PROHIBITS.search(lead.lower())):
-            raw = f"{lead} {raw}"
+            raw = joined([lead, raw])
         if lead or (strength == PREFERENCE and rule_at == (sentence.line, part - 1)):  # "Never do that. Use this."
             strength = RULE
         rule_at = (sentence.line, part) if strength == RULE else None
-        if not strength and len(vocabulary(raw)) < 3 - bool(SPECIFIC.search(raw)):
+        if strength < RULE and (only_goes_on(raw) or (not strength and _is_scrap(raw))):
             strength = ASIDE
         elif is_question(lowered):
             strength = min(strength, PREFERENCE) / 3
@@ -95,6 +109,10 @@ def _with_leads(event: Event, found: Sequence[Sentence]) -> Iterator[tuple[int, 
             yield part, sentence, (lead := "")
 
 
+def _is_scrap(text: str) -> bool:
+    return len(vocabulary(text)) < 3 - bool(SPECIFIC.search(text))
+
+
 def _is_item(sentence: Sentence) -> bool:
     return sentence.marked[:1] not in ("", "#", "`", ">")
 
@@ -108,6 +126,7 @@ def _is_plain_order(event: Event, lowered: str, lead: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _wording(lowered: str) -> float:
+    lowered = REPORTED.sub("", lowered)
     if cues.PROHIBITS.search(lowered) or cues.REQUIRES.search(lowered):
         return RULE
     return PREFERENCE if cues.PREFERS.search(lowered) or cues.CORRECTS.search(lowered) else 0.0

@@ -1,18 +1,20 @@
 """Sentences, words and byte budgets, in any script."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sessionsearch.index.words import UNSPACED, spaced
 from sessionsearch.markdown import one_line
+from sessionsearch.recovery import cues
 from sessionsearch.stopwords import STOPWORDS
 
 WORD = re.compile(r"[^\W_]+")
+NUMBER = re.compile(r"\d+")
 LINE = re.compile(r"^[ \t]*(?:(```|~~~).*|(#{1,6} |[-*+•] |\d{1,2}[.)] |>)?[ \t]*(\S.*))", re.MULTILINE)
 SENTENCE_END = re.compile(
     r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<![#*] \d\.)(?<!\*\d\.)"
-    r"[*_\"”)]{0,3}(?=\s)|[。！？]|`[^`]{1,200}`"
+    r"[*_\"”)]{0,3}(?=\s)|[。！？]+[”」』）]*|`[^`]{1,200}`"
 )
 LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,500}\)")
 WEB_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
@@ -23,6 +25,7 @@ CUT_MARK = " […] "
 BULLET = "• "
 FULL_STOPS = tuple(".!?。！？")
 COLONS = (":", "：")
+ENDS_UNSPACED = re.compile("[。！？：；][”」』）]*$")
 
 
 class Sentence(NamedTuple):
@@ -49,6 +52,20 @@ def sentences(text: str) -> Iterator[Sentence]:
                     start += 1
         if start < end:
             yield Sentence(start, end, number, marked)
+
+
+def joined(pieces: Iterable[str]) -> str:
+    """Sentences as running text. Chinese and Japanese put no space between them."""
+    text = ""
+    for piece in filter(None, pieces):
+        runs_on = not text or (ENDS_UNSPACED.search(text[-4:]) and not piece.startswith(BULLET))
+        text += piece if runs_on else f" {piece}"
+    return text
+
+
+def only_goes_on(request: str) -> bool:
+    """Whether it says no more than "yes" or "go on with step 7"."""
+    return len(request) < 80 and not WORD.search(cues.GOES_ON.sub(" ", request.lower()))
 
 
 def vocabulary(text: str) -> set[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sessionsearch.recovery.history import History
 from sessionsearch.recovery.statements import RULE, Statement
-from sessionsearch.recovery.text import shortened, without_links
+from sessionsearch.recovery.text import joined, shortened, without_links
 
 LOST_CHARACTERS, SIGNPOST_CHARACTERS = 120, 70
 
@@ -36,6 +36,6 @@ class Topics:
     def _opening(self, position: int) -> Request:
         asked = [without_links(said.text) for said in self.said[position][:4] if said.strength < RULE]
         limit = LOST_CHARACTERS if self.history.lost[position] else SIGNPOST_CHARACTERS
-        count = next((n for n in range(len(asked), 1, -1) if len(" ".join(asked[:n])) <= limit), 1)
-        text = shortened(" ".join(asked[:count]), limit)
+        count = next((n for n in range(len(asked), 1, -1) if len(joined(asked[:n])) <= limit), 1)
+        text = shortened(joined(asked[:count]), limit)
         return Request(text, tuple(sentence for sentence in asked if sentence in text))

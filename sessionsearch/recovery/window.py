@@ -1,11 +1,11 @@
 """The part of a conversation that a recap is made from, by the rules of Codex's `/recap`."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from sessionsearch.model import Event
-from sessionsearch.recovery.text import cut_middle, size
+from sessionsearch.recovery.text import cut_middle, only_goes_on, size
 
 ANSWERED_EXCHANGES = 8
 WINDOW_BYTES = 8_192 * 4
@@ -17,6 +17,8 @@ class Exchange(NamedTuple):
     request: str
     replies: list[str]
     """Empty while the request is pending."""
+    continues: str = ""
+    """For the oldest, if no request in the window says more than "go on": the nearest earlier one that does."""
 
     def fields(self) -> list[tuple[str, str]]:
         if not self.replies:
@@ -29,14 +31,17 @@ def recent_exchanges(newest_first: Iterable[Event]) -> list[Exchange]:
     visible = (e for e in newest_first if e.kind in ("user", "assistant") and e.text.strip() and not e.abandoned)
     exchanges: list[Exchange] = []
     replies: list[str] = []
-    for kind, group in groupby(visible, lambda event: event.kind):
-        texts = [event.text.strip() for event in group][::-1]
+    turns = ((kind, [e.text.strip() for e in group][::-1]) for kind, group in groupby(visible, lambda e: e.kind))
+    for kind, texts in turns:
         if kind == "assistant":
             replies = texts
             continue
         exchanges.append(Exchange(SEPARATOR.join(texts), replies))
         if sum(bool(exchange.replies) for exchange in exchanges) == ANSWERED_EXCHANGES:
             break
+    if exchanges and all(only_goes_on(exchange.request) for exchange in exchanges if exchange.replies):
+        earlier = (SEPARATOR.join(texts) for kind, texts in turns if kind == "user")
+        exchanges[-1] = exchanges[-1]._replace(continues=next(filterfalse(only_goes_on, earlier), ""))
     return exchanges[::-1]
 
 
