@@ -1,5 +1,6 @@
 """Any sentence-transformers model or cross-encoder, on a GPU if there is one. Needs the extra `models`."""
 
+import logging
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
@@ -42,10 +43,11 @@ class Reranker:
 def _load(kind: str, name: str, *, download: bool) -> Any:
     try:
         import sentence_transformers
-        from transformers.utils import logging
+        from transformers.utils.logging import disable_progress_bar
     except ImportError as error:
         raise ModelUnavailableError(f"{name} needs the extra `models`: install sessionsearch[models]") from error
-    logging.disable_progress_bar()
+    disable_progress_bar()
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)  # it warns of its own internal calls
     folder = str(cache_folder() / "hub")
     failure = None
     for offline in (True, False) if download else (True,):

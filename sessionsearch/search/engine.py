@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from sessionsearch.index.catalog import Passage
 from sessionsearch.model import Hit
 from sessionsearch.search import ranking
@@ -47,14 +49,9 @@ class Search:
         ranked = self._by_vector() if mode == "semantic" and not self.query.phrases else self._by_features()
         # Of equal copies the original comes first.
         ranked.sort(key=lambda pair: (-round(pair[0], 4), pair[1].timestamp or "", pair[1].fingerprint, pair[1].start))
-        if rerank and ranked:
-            logits = rerank(self.query.text, [passage.text for _, passage in ranked[:RERANKED]])
-            top = [
-                (s + RERANK_WEIGHT * (logit - min(logits)), p) for (s, p), logit in zip(ranked, logits, strict=False)
-            ]
-            ranked[:RERANKED] = sorted(top, key=lambda pair: -pair[0])
         highlighter = Highlighter(self.query, self.postings.weights)
-        return Page(self.scope.index, highlighter, self.limit, is_one_session=self.scope.is_one_session).fill(ranked)
+        hits = Page(self.scope.index, highlighter, self.limit, is_one_session=self.scope.is_one_session).fill(ranked)
+        return _reranked(self.query.text, hits[:RERANKED], rerank) + hits[RERANKED:] if rerank and hits else hits
 
     def candidates(self) -> tuple[list[Passage], ranking.Features]:
         candidates = Candidates(self.query, self.postings, self.meaning, self.limit)
@@ -83,3 +80,11 @@ class Search:
         cosines = self.meaning.nearest
         passages = self.scope.index.passages(list(cosines))
         return [(10 * cosines[p.id] + ranking.FIXED["abandoned"] * p.abandoned, p) for p in passages]
+
+
+def _reranked(text: str, hits: list[Hit], rerank: Rerank) -> list[Hit]:
+    """A cross-encoder orders hits well but chooses them badly, as it cannot see what surrounds a passage."""
+    logits = rerank(text, [hit.text for hit in hits])
+    gains = [RERANK_WEIGHT * (logit - min(logits)) for logit in logits]
+    rescored = [replace(hit, score=round(hit.score + gain, 3)) for hit, gain in zip(hits, gains, strict=True)]
+    return sorted(rescored, key=lambda hit: -hit.score)

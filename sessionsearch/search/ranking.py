@@ -13,7 +13,7 @@ from sessionsearch.search.query import Query
 Features = dict[str, list[float]]
 
 # These are rules, not estimates: what was typed comes first, and what was undone comes last.
-FIXED = {"literal": 6.0, "abandoned": -5.0, "note": 2.0, "model": 0.8}
+FIXED = {"literal": 6.0, "abandoned": -5.0, "note": 2.0, "model": 0.6}
 
 # Fitted by scripts/fit_ranking.py.
 KEYWORD = {
