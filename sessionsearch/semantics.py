@@ -15,7 +15,7 @@ from sessionsearch.store import Store
 if TYPE_CHECKING:
     from sessionsearch.embedding import Embedder
 
-CATCH_UP_SECONDS = 0.25
+EMBEDDING_SECONDS = 0.25
 
 
 class Semantics:
@@ -62,7 +62,7 @@ class Semantics:
         embedder, index = self._load(self.name), self.store.index
         is_whole_job = index.remembered("vectors") is None and isinstance(embedder, WordTable)
         with suppress(BusyError), index.impatient():
-            embed_waiting(index, embedder, no_progress, None if is_whole_job else time.monotonic() + CATCH_UP_SECONDS)
+            embed_waiting(index, embedder, no_progress, None if is_whole_job else time.monotonic() + EMBEDDING_SECONDS)
         if index.remembered("vectors") != embedder.fingerprint:
             raise ModelUnavailableError("the vectors are still being made")
         table = None

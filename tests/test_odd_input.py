@@ -109,7 +109,6 @@ def test_a_damaged_compressed_file_gives_what_it_has(history):
     assert "cannot be decompressed" in report.warnings[0]
 
 
-@pytest.mark.xfail(strict=True, reason="FTS5 makes an empty token of a lone accent, and `tokens` passes it on")
 def test_a_lone_accent_is_a_valid_query(history):
     history.ingest(Claude().user("Fix the build").write())
     assert len(history.query("build \u0301")) == 1

@@ -193,6 +193,29 @@ def test_other_ways_of_writing_it_are_found(history, mode, query, text):
     assert hit.highlights
 
 
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("wallaby", r'{"log": "hopper\nwallaby died"}'),
+        ('"wallaby died"', r'{"log": "hopper\nwallaby died"}'),
+        ("quokka", r"\x1b[1mquokka\x1b[0m"),
+        ('"warning"', "⚠️Warning"),
+        ("еще", "Ещё раз."),
+        ("API", "ＡＰＩを呼ぶ"),
+        ("サーバー", "ｻｰﾊﾞｰ"),
+        ('"relatório anual"', "relato\u0301rio anual.pdf"),
+    ],
+)
+def test_a_word_is_found_however_it_was_printed(history, query, text):
+    assert texts(ingested(history, Claude().assistant(text)).query(query, mode="keyword")) == [text]
+
+
+def test_no_word_of_compact_json_is_cut_in_two(history):
+    values = [f"value{number}x" for number in range(400)]
+    ingested(history, Claude().run("cat data", json.dumps(values, separators=(",", ":"))))
+    assert [value for value in values if not history.query(value, mode="keyword")] == []
+
+
 def test_a_rolled_back_turn_ranks_lower(history):
     session = Codex().user("Use the zebra cache.").notify("thread_rolled_back", num_turns=1)
     session.user("On reflection the zebra cache is one option among several that we could weigh.")

@@ -8,6 +8,7 @@ PROSE_CHARACTERS = 600
 TOOL_CHARACTERS = 1600
 
 BOUNDARIES = ("\n\n", "\n", ". ", "。", "; ", "，", " ")
+LAST_SIGN = re.compile(r".*[^\w+/=-]", re.DOTALL)
 BASE64 = re.compile(r"[A-Za-z0-9+/=_-]+")
 
 
@@ -21,7 +22,8 @@ def cut(text: str, kind: Kind) -> list[tuple[int, int]]:
                 end = found + len(boundary)
                 break
         else:
-            end = start + size
+            sign = LAST_SIGN.match(text, start + size // 2, start + size - 1)
+            end = sign.end() if sign else start + size
         if end - start < size or not BASE64.fullmatch(text, start, end):  # nobody searches inside an image
             spans.append((start, end))
         start = end

@@ -1,6 +1,6 @@
 """The tables of `index.db`."""
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever these tables or what readers produce change: the index is then rebuilt."""
 
 TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"

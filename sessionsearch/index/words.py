@@ -20,6 +20,11 @@ SHAPES = "".join(SHAPE_OF.get(chr(byte), " ") for byte in range(256)).encode()
 HUMP = re.compile(rb"A(?:(?<=[a0].)|(?<=A.)(?=aa))")  # it starts with a literal, which is found quickly
 FROM_FIRST_HUMP = re.compile(HUMP.pattern + rb"[^ ]*")
 LONGEST_IDENTIFIER = 80
+OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
+# Logs and JSON print a line break or a colour as letters, which run into the next word.
+PRINTED_ESCAPE = r"\\(?:[nrt]|(?:x1[bB]|u001[bB]|033|e)\[[\d;]{0,20}m)"
+AFTER_ESCAPE = re.compile(rf"{PRINTED_ESCAPE}(\w{{2,}})".encode())
+ENDS_IN_ESCAPE = re.compile(rf"{PRINTED_ESCAPE}\Z")
 
 
 def spaced(text: str, *, singles: bool = True) -> str:
@@ -31,8 +36,12 @@ def spaced(text: str, *, singles: bool = True) -> str:
 
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFC", text)
-    return UNSPACED.sub(pairs, text) if text.encode(errors="replace").translate(None, STARTS_NO_UNSPACED) else text
+    text = unicodedata.normalize("NFC", text).replace("ё", "е").replace("Ё", "Е").replace("\u20e3", " ")
+    if not text.encode(errors="replace").translate(None, STARTS_NO_UNSPACED):
+        return text
+    # The mark that makes a sign an emoji would join the next word.
+    text = OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text.replace("\ufe0f", " "))
+    return UNSPACED.sub(pairs, text)
 
 
 def identifier_parts(text: str) -> str:
@@ -44,12 +53,14 @@ def is_inner_boundary(text: str, position: int) -> bool:
     """Whether a token starts here, between two letters or digits."""
     shape = text[position - 1 : position + 3].encode("ascii", "replace").translate(SHAPES)
     pair = text[position - 1 : position + 1]
-    return bool(HUMP.match(shape, 1) or UNSPACED.search(pair))
+    return bool(HUMP.match(shape, 1) or UNSPACED.search(pair) or ENDS_IN_ESCAPE.search(text, position - 30, position))
 
 
 def searchable(text: str) -> bytes:
     """The text, followed by the parts of its identifiers: a search finds them whole or by part."""
     data = spaced(text).encode()
+    if b"\\" in data:
+        data = b" ".join([data, *AFTER_ESCAPE.findall(data)])
     return data + b" " + _identifier_parts(data)
 
 

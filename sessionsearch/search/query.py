@@ -61,15 +61,15 @@ class Phrase:
     def __init__(self, text: str) -> None:
         self.parts = lower(text).split()
         self.text = " ".join(self.parts)
-        self.longest = max(self.parts, key=len, default="")
+        self.longest = _forms(max(self.parts, key=len, default=""))
         self.terms = tokens(words.spaced(text, singles=False))
-        self.pattern = re.compile(r"\s+".join(map(re.escape, self.parts)))
+        self.pattern = re.compile(r"\s+".join(f"(?:{'|'.join(map(re.escape, _forms(part)))})" for part in self.parts))
 
     def find(self, text: str, start: int, end: int) -> tuple[int, int] | None:
         """The first occurrence as whole words that overlaps `text[start:end]`."""
         offset = max(0, start - 2 * len(self.text))
         lowered = lower(text[offset : end + 2 * len(self.text)])
-        if self.longest in lowered:
+        if any(map(lowered.__contains__, self.longest)):
             for match in self.pattern.finditer(lowered):
                 first, last = match.start() + offset, match.end() + offset
                 if last > start and first < end and is_boundary(text, first) and is_boundary(text, last):
@@ -96,6 +96,11 @@ class Query:
         self.terms = list(by_stem.values())[:MOST_TERMS]
         self.wants_reason, self.wants_command = bool(WHY.search(text)), bool(COMMAND.search(text))
         self.period = mentioned_period(text)
+
+
+def _forms(word: str) -> set[str]:
+    """File names from macOS have their accents apart."""
+    return {word, normalize("NFD", word)}
 
 
 def _start(word: str) -> str:
@@ -125,7 +130,7 @@ def tokens(text: str) -> list[Term]:
             db.execute(f"INSERT INTO {table} VALUES (?)", (text,))
             found.append([row[0] for row in db.execute(f"SELECT term FROM {table}_terms ORDER BY offset")])
         db.rollback()
-    return [Term(word, stem) for word, stem in zip(*found, strict=True)]
+    return [Term(word, stem) for word, stem in zip(*found, strict=True) if word and stem]  # a lone accent is empty
 
 
 @cache

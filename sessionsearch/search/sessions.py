@@ -24,7 +24,8 @@ def complete(prefix: str, known: Iterable[str], what: str = "session") -> str:
 
 
 def session_id(index: Index, prefix: str) -> str:
-    return complete(prefix, index.column(f"SELECT session_id FROM threads WHERE {HAS_EVENTS}"))
+    select = f"SELECT session_id FROM threads WHERE {HAS_EVENTS}"
+    return complete(prefix, index.column(f"{select} AND session_id = ?", prefix) or index.column(select))
 
 
 def find_thread(index: Index, name: str | None, folder: Path | None = None) -> Thread:
