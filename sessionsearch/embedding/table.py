@@ -1,7 +1,7 @@
 """The default model: all-MiniLM-L6-v2, run once over its own vocabulary, so that text is embedded by lookup."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from zlib import crc32
 
@@ -63,15 +63,15 @@ class WordTable:
     def rows(self, groups: Sequence[Sequence[str]]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows of all the groups' words, and where each group starts. They hold until the next call."""
         words = list(chain.from_iterable(groups))
-        distinct = set(words)
-        new = distinct.difference(self.row_of)
-        if len(self.row_of) + len(new) > len(self.vectors):
-            self._start_cache(max(MOST_CACHED_WORDS, len(distinct)))
-            new = distinct
-        if new:
+        rows = np.fromiter(map(self.row_of.get, words, repeat(-1)), np.intp, len(words))
+        unknown = [words[place] for place in np.flatnonzero(rows < 0).tolist()]
+        if new := set(unknown):
+            if len(self.row_of) + len(new) > len(self.vectors):
+                self._start_cache(max(MOST_CACHED_WORDS, len(set(words))))
+                return self.rows(groups)
             self._learn(list(new))
-        starts = np.cumsum([0, *map(len, groups)])[:-1]
-        return np.fromiter(map(self.row_of.__getitem__, words), np.intp, len(words)), starts
+            rows[rows < 0] = list(map(self.row_of.__getitem__, unknown))
+        return rows, np.cumsum([0, *map(len, groups)])[:-1]
 
     def _learn(self, words: list[str]) -> None:
         encodings = self.tokenizer.encode_batch_fast(words, add_special_tokens=False)
@@ -91,7 +91,10 @@ class WordTable:
 
     def embed(self, passages: Sequence[str]) -> NDArray[np.float32]:
         rows, starts = self.rows([words_of(passage) for passage in passages])
-        return unit(np.stack([self.weights[part] @ self.vectors[part] for part in np.split(rows, starts[1:])]))
+        weights, sums = self.weights[rows], np.empty((len(passages), self.dimensions), np.float32)
+        for total, (start, end) in zip(sums, pairwise([*starts.tolist(), len(rows)]), strict=True):
+            np.dot(weights[start:end], self.vectors.take(rows[start:end], axis=0), out=total)
+        return unit(sums)
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
         return self.embed([text]).ravel()
