@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transcripts import Claude, Codex
 
-from sessionsearch import NotFoundError, SessionSearchError
+from sessionsearch import NotFoundError, SessionSearch, SessionSearchError
 
 MODES = ("hybrid", "keyword")
 
@@ -318,6 +318,19 @@ def test_a_query_catches_up_on_appends_and_new_files(history, cli):
     session.assistant("The okapi arrived.").write()
     Claude(cwd="/work/other").user("An okapi elsewhere.").write()
     assert len(json.loads(cli("query", "okapi", "--json").stdout)["hits"]) == 2
+
+
+def test_an_open_store_sees_what_another_adds_rebuilds_and_forgets(history):
+    first, second = Claude().user("A zebra."), Claude().user("Another zebra.")
+    with SessionSearch(catch_up=False) as reader:
+        for change, expected in (
+            (lambda: history.ingest(first.write()), {first.id}),
+            (lambda: history.ingest(second.write()), {first.id, second.id}),
+            (lambda: history.forget(history.plan_forget(first.id)), {second.id}),
+            (lambda: reader.ingest(rebuild=True), {second.id}),
+        ):
+            change()
+            assert {hit.session_id for hit in reader.query("zebra", mode="keyword")} == expected
 
 
 def test_refs_and_scores_outlast_a_rebuild_without_sources(history):

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from sessionsearch.database import Database, json_list, sqlite3
 from sessionsearch.index import bodies, ids, schema
 from sessionsearch.model import KINDS, Event, Kind, Session
+
+MOST_LISTED = 2_000_000
+_decode_ids = json.Decoder(list[int]).decode
 
 
 class Thread(Struct):
@@ -70,6 +73,10 @@ class Index(Database):
     version = schema.VERSION
     schema = schema.SCHEMA
     synchronous = "NORMAL"  # what a power cut loses is indexed again
+
+    _listed: dict[tuple[object, ...], list[list[int]]]
+    _listed_in: tuple[int, int] | None = None
+    _listed_count = 0
     cache_kilobytes = 32_000
 
     def upgrade(self, version: int) -> None:
@@ -83,6 +90,17 @@ class Index(Database):
         with self.explained():
             empty.backup(self.db)
         empty.close()
+        self._listed_in = None  # a backup counts as no change
+
+    def id_lists(self, sql: str, *arguments: object) -> list[list[int]]:
+        """One row of JSON arrays. Common words are slow to list and often asked for, so recent rows are kept."""
+        state = self.value("PRAGMA data_version"), self.db.total_changes
+        if state != self._listed_in or self._listed_count > MOST_LISTED:
+            self._listed, self._listed_in, self._listed_count = {}, state, 0
+        if (key := (sql, *arguments)) not in self._listed:
+            self._listed[key] = lists = list(map(_decode_ids, self.rows(sql, *arguments)[0]))
+            self._listed_count += sum(map(len, lists)) + len(sql)
+        return self._listed[key]
 
     def threads(self, where: str = "1", *arguments: object, limit: int = -1) -> list[Thread]:
         """The threads that meet an SQL condition, the most recently active first."""

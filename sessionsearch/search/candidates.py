@@ -57,7 +57,8 @@ class Candidates:
             chosen.update(best(self.meaning.nearest, 30 * scale))
         threads = self._best_threads(chosen)
         for thread, depth in zip(threads, DEPTHS, strict=False):
-            its_talk, its_rest = ([p for p in group if ids.thread_of(p) == thread] for group in (talk, rest))
+            first, last = ids.rows_of(thread)
+            its_talk, its_rest = ([p for p in group if first <= p <= last] for group in (talk, rest))
             chosen.update(self._within(thread, its_talk, its_rest, depth * (len(DEPTHS) // len(threads))))
         literal = [passage for passage in self._literal() if passage.id not in chosen]
         return sorted([*self.index.passages(list(chosen)), *literal])

@@ -6,8 +6,6 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
-import msgspec
-
 from sessionsearch.index import ids
 from sessionsearch.model import Kind
 from sessionsearch.search.query import Phrase, Term, telling
@@ -15,12 +13,11 @@ from sessionsearch.search.scope import Scope
 
 TALK: tuple[Kind, ...] = ("user", "assistant", "note")
 IS_TALK = ids.kind_among("words.rowid", TALK)
-ENOUGH_CANDIDATES = 2500
+ENOUGH_CANDIDATES = 1200
 """Once rarer terms have brought this many, commoner ones only add to their scores."""
 TALK_SHARE = 0.15
 NEARBY, BEFORE = 15 << ids.POSITION_SHIFT, 60 << ids.POSITION_SHIFT
 """The distances at which a term counts for about a third."""
-_decode = msgspec.json.Decoder(list[int]).decode
 
 
 class Posting(NamedTuple):
@@ -42,7 +39,6 @@ class Presence(NamedTuple):
 class Postings:
     def __init__(self, scope: Scope, terms: list[Term]) -> None:
         self.scope = scope
-        self._fetched: dict[str, Posting] = {}
         self.lists = [self._fetch(term) for term in terms]
         self.size = size = sum(scope.lengths.values()) + 2
         self.mean_length = size / max(len(scope.lengths), 1)
@@ -53,14 +49,11 @@ class Postings:
         self._sessions: dict[int, tuple[float, float]] = {}
 
     def _fetch(self, term: Term) -> Posting:
-        if term.key not in self._fetched:
-            row = self.scope.index.db.execute(
-                f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid)"
-                f" FROM words WHERE words MATCH ? AND {self.scope.passage_condition('words.rowid')}",
-                (term.expression, *self.scope.arguments),
-            ).fetchone()
-            self._fetched[term.key] = Posting(*map(_decode, row))
-        return self._fetched[term.key]
+        sql = (
+            f"SELECT json_group_array(rowid) FILTER (WHERE {IS_TALK}), json_group_array(rowid)"
+            f" FROM words WHERE words MATCH ? AND {self.scope.passage_condition('words.rowid')}"
+        )
+        return Posting(*self.scope.index.id_lists(sql, term.expression, *self.scope.arguments))
 
     def _coverage(self, lists: list[list[int]]) -> dict[int, float]:
         """The share of the query's weight that each passage holds."""
@@ -102,7 +95,7 @@ class Postings:
 
     def may_hold(self, phrase: Phrase, reach: int) -> list[int]:
         """Passages with a phrase's rarest word, and the others within `reach`: talk first, newest first."""
-        distinct = list({term.key: term for term in telling(phrase.terms)}.values())
+        distinct = list(dict.fromkeys(telling(phrase.terms)))
         rarest, *others = sorted(map(self._fetch, distinct[:20]), key=lambda posting: len(posting.all))
         passages, far = rarest.all[::-1], reach << ids.POSITION_SHIFT | ids.KIND_MASK
         for posting in others:

@@ -39,10 +39,6 @@ class Term(NamedTuple):
     """Any word that starts with this counts as the same."""
 
     @property
-    def key(self) -> str:
-        return f"{self.stem} {self.is_prefix} {self.start}"
-
-    @property
     def expression(self) -> str:
         """For MATCH. The index holds stems, so a prefix that runs past one ("migrati") is also tried shortened."""
         shorter = [self.word[:-n] for n in (1, 2, 3) if self.is_prefix and len(self.word) - n >= SHORTEST_STEM]
