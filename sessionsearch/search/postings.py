@@ -13,7 +13,7 @@ from sessionsearch.search.scope import Scope
 
 TALK: tuple[Kind, ...] = ("user", "assistant", "note")
 IS_TALK = ids.kind_among("words.rowid", TALK)
-ENOUGH_CANDIDATES = 1200
+ENOUGH_CANDIDATES = 2500
 """Once rarer terms have brought this many, commoner ones only add to their scores."""
 TALK_SHARE = 0.15
 NEARBY, BEFORE = 15 << ids.POSITION_SHIFT, 60 << ids.POSITION_SHIFT
