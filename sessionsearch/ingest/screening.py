@@ -7,16 +7,11 @@ from functools import lru_cache
 from msgspec import Struct, field, structs
 
 from sessionsearch import marker
+from sessionsearch.ingest.own_commands import OWN_FILE, mentions_us, work_of
 from sessionsearch.masking import clean
 from sessionsearch.model import Event, Info, Step
 from sessionsearch.readers.base import Injected
 
-QUOTING_COMMANDS = "query|show|recover|resume|recap|list|note|handover"
-OWN_COMMAND = re.compile(rf"""(?<![\w.-])sessionsearch(?:\.exe)?["']? +(?:{QUOTING_COMMANDS})(?![\w-])""")
-OWN_FILE = re.compile(r"handovers[/\\]\w+[/\\]resume-prompt\.md")
-QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\d?>&\d""", re.DOTALL)
-STATEMENT_END = re.compile(r"[;&\n]|\|\|")
-SCAFFOLDING = ("cd", "echo", "true")
 OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_\w+_)?sessionsearch[_-]")
 
 
@@ -33,7 +28,7 @@ class Screen(Struct, omit_defaults=True):
         if isinstance(item, Info):
             yield structs.replace(item, title=_masked(item.title), remote=clean(item.remote), parent=clean(item.parent))
             return
-        if isinstance(item, Event) and item.kind == "user" and item.text.startswith(f"<{marker.TAG}-task>"):
+        if isinstance(item, Event) and item.kind == "user" and item.text.startswith(f"<{marker.TAG}-task>\n"):
             self.is_own_task = True
         if self.is_own_task:
             return
@@ -52,8 +47,8 @@ class Screen(Struct, omit_defaults=True):
     def _is_own(self, event: Event) -> bool:
         if event.kind == "tool_result":
             return event.call in self.own_calls
-        if _repeats_archive(event.command):
-            is_own = _does_nothing_else(event.command)
+        if mentions_us(event.command) and "ours" in (work := work_of(event.command)):
+            is_own = "other" not in work
             if not is_own and event.call:
                 self.mixed_calls.add(event.call)
         else:
@@ -63,20 +58,9 @@ class Screen(Struct, omit_defaults=True):
         return is_own
 
 
-def _repeats_archive(command: str) -> bool:
-    return (marker.TAG in command and bool(OWN_COMMAND.search(command))) or bool(OWN_FILE.search(command))
-
-
-def _does_nothing_else(command: str) -> bool:
-    """Whether every statement is ours, or only frames it. What a statement pipes its output into is part of it."""
-    bare = QUOTED.sub(lambda quoted: "_" if " " in quoted[0] or ">&" in quoted[0] else quoted[0], command)
-    statements = filter(str.strip, STATEMENT_END.split(bare))
-    others = [statement for statement in statements if not _repeats_archive(statement)]
-    return _repeats_archive(bare) and all(other.split()[0] in SCAFFOLDING and ">" not in other for other in others)
-
-
 def _masked(title: str) -> str:
-    return clean(marker.unwrap(title)[0])
+    text = marker.unwrap(title)[0]
+    return "" if marker.OPENING.match(text) else clean(text)  # a title made from a prompt is cut short, on one line
 
 
 @lru_cache(maxsize=1024)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sessionsearch.readers import folders
 from sessionsearch.readers.base import Identity, Injected, Item, Parser, Reader, Unknown, folder_from
-from sessionsearch.readers.claude.prompts import element
 from sessionsearch.readers.conversation import Conversation
+from sessionsearch.readers.markup import element, is_markup
 from sessionsearch.readers.records import UUID, Record, mapping, objects, string, texts
 
 PROSE_TIME = re.compile(r"(\w{3})\w* (\d+, \d{4}, \d+:\d\d [AP]M) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)")
@@ -101,7 +101,7 @@ class Turns(Conversation):
         if query := element(text, "user_query"):
             yield from self.say("user", key, query)
         else:
-            yield from [Injected(text)] if text.lstrip().startswith("<") else self.say("user", key, text)
+            yield from [Injected(text)] if is_markup(text) else self.say("user", key, text)
 
 
 class PlainTurns(Turns):

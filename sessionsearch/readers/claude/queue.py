@@ -5,6 +5,7 @@ from zlib import crc32
 from msgspec import Struct, field
 
 from sessionsearch.masking import clean
+from sessionsearch.readers.markup import is_markup
 from sessionsearch.readers.records import Record, string, texts
 
 LONGEST = 100
@@ -22,7 +23,8 @@ class Queue(Struct, omit_defaults=True):
         operation = string(record, "operation")
         if operation == "enqueue":
             text = "\n\n".join(texts(record, "content"))
-            self.waiting.append("" if text.startswith(("<", "{")) else clean(text))
+            is_notification = text.startswith(("<task-notification>", '{"')) or is_markup(text)
+            self.waiting.append("" if is_notification else clean(text))
             del self.waiting[:-LONGEST]
         elif operation == "popAll":  # taken back for editing
             self.waiting.clear()

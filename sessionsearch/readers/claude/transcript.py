@@ -11,6 +11,7 @@ from sessionsearch.model import Compaction, Event, Eviction, Info, Rollback, Ste
 from sessionsearch.readers.base import Injected, Item, Parser, Unknown
 from sessionsearch.readers.claude import prompts, tools
 from sessionsearch.readers.claude.queue import Queue
+from sessionsearch.readers.markup import element
 from sessionsearch.readers.records import Record, described, integer, mapping, objects, string, strings, texts, utc
 
 CHAIN = frozenset({"user", "assistant", "system", "attachment", "progress"})
@@ -114,7 +115,7 @@ class Transcript(Parser):
             return
         for item in self._said(key, text, prompts.is_from_human(record) and not record.get("isSidechain")):
             if isinstance(item, Event) and item.kind == "user" and not results:
-                if self.boundary and not text.startswith("<command-"):
+                if self.boundary and not prompts.is_made_of(prompts.COMMAND, text, by_human=False):
                     yield self._compaction(key, "")
                 self.queue.note_prompt()
                 yield from self._rewind(key, string(record, "parentUuid"))
@@ -123,19 +124,20 @@ class Transcript(Parser):
     def _said(self, key: str, text: str, by_human: bool) -> Iterator[Item]:
         text, injected = prompts.strip_injected(text)
         yield from map(Injected, injected)
-        if not text or text.startswith(prompts.CONTROL):
+        if not text or text.startswith(prompts.CAVEAT) or prompts.is_made_of(prompts.CONTROL, text, by_human):
             yield Injected(text)
-        elif text.startswith("<command-"):
-            arguments = prompts.element(text, "command-args")
-            command = f"{prompts.element(text, 'command-name')} {arguments}".strip()
+        elif prompts.is_made_of(prompts.COMMAND, text, by_human):
+            arguments = element(text, "command-args")
+            command = f"{element(text, 'command-name')} {arguments}".strip()
             yield self.event("user" if arguments and by_human else "system", key, command)
-        elif text.startswith("<bash-input>"):
-            command = prompts.element(text, "bash-input")
+        elif prompts.is_made_of(("bash-input",), text, by_human):
+            command = element(text, "bash-input")
             yield self.event("tool_call", key, command, tool="!", action="run", command=command)
-        elif text.startswith("<bash-std"):
+        elif text.startswith(("<bash-stdout>", "<bash-stderr>")):
             yield self.event("tool_result", key, prompts.untagged(text), tool="!")
         elif text.startswith("<task-notification>"):
-            report = "\n".join(filter(None, (prompts.element(text, tag) for tag in ("summary", "result"))))
+            parts = element(text, "summary"), element(text, "result"), text.partition("</task-notification>")[2].strip()
+            report = "\n".join(filter(None, parts))
             yield self.event("tool_result", key, report or text, tool="background task")
         elif text.startswith(prompts.NOTICES):
             if notice := prompts.HOOK_ECHO.sub("", prompts.untagged(text)).strip():

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
+from sessionsearch.readers.markup import is_markup
 from sessionsearch.readers.records import Record, mapping, objects, string, strings, texts
 
 INJECTED = (
     *(f"<{tag}" for tag in ("environment_context", "user_instructions", "permissions instructions", "skill>")),
     *(f"<{tag}" for tag in ("recommended_plugins", "turn_aborted", "hook_prompt", "image", "/image", "codex_internal")),
-    "# AGENTS.md instructions",
-    "Another language model started",
 )
+INJECTED_PROSE = ("# AGENTS.md instructions", "Another language model started")
 NOTICES = ("<subagent_notification>", "<user_shell_command>", "<heartbeat>", "<codex_delegation>", "<user_action>")
 REQUEST_HEADING = "## My request for Codex:"
 DIRECTORY = re.compile(r"<cwd>([^<]+)</cwd>|Current working directory: (.+)")
@@ -27,7 +27,7 @@ def sort_blocks(message: Record) -> Blocks:
     said, notices, injected = [], [], []
     for number, block in enumerate(objects(message, "content") or [{"text": message.get("content")}]):
         text = string(block, "text").strip()
-        is_human = labels[number].startswith("user.") if number < len(labels) else not text.startswith(INJECTED)
+        is_human = labels[number].startswith("user.") if number < len(labels) else not _is_injected(text)
         if text.startswith(NOTICES):
             notices.append(text)
         elif message.get("role") != "user" or not is_human:
@@ -38,6 +38,10 @@ def sort_blocks(message: Record) -> Blocks:
             if heading and not context.startswith("# Context from my IDE"):
                 notices.append(context.strip())
     return Blocks("\n\n".join(filter(None, said)), list(filter(None, notices)), injected)
+
+
+def _is_injected(text: str) -> bool:
+    return text.startswith(INJECTED_PROSE) or (text.startswith(INJECTED) and is_markup(text))
 
 
 def reply(message: Record) -> str:
