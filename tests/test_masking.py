@@ -161,3 +161,16 @@ def test_secrets_in_folder_and_branch_names_are_not_in_the_index(history, home):
     history.ingest(Claude(cwd=f"/work/{TOKEN}", branch=TOKEN).user("Go").write(home / "a.jsonl"))
     history.close()
     assert BODY.lower().encode() not in everything_in(home / "store/index.db")
+
+
+def test_secrets_in_ids_and_file_names_are_in_no_report_or_export(cli, home):
+    session = Claude().user("Go").blocks({"type": "tool_use", "id": TOKEN, "name": "Bash"}, uuid=TOKEN)
+    session.assistant("Looking", isSidechain=True, agentId=TOKEN).add(type=f"{'odd ' * 5}{TOKEN}")
+    session.compact(preservedMessages={"uuids": [TOKEN]}).write()
+    child = Claude(session.id).user("Look", isSidechain=True, agentId=TOKEN)
+    child.write(session.path().with_suffix("") / "subagents" / "agent-a.jsonl")
+    session.path().with_name(f"{TOKEN}.jsonl").write_text("junk")
+    for command in (["ingest", "--json"], ["show", session.id, "--json"], ["export", "--to", "-", "--format", "jsonl"]):
+        output = cli(*command).stdout
+        assert "REDACTED" in output
+        assert BODY[:10] not in output

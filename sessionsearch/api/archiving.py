@@ -51,6 +51,7 @@ class Archiving(Base):
             report.vectors += self._semantics.update(model, self._progress)
         except ModelUnavailableError as error:
             report.warnings.append(f"{error}; the archive and keyword search work without it")
+        report.mask()
         return report
 
     def _merge(self, paths: Sequence[AnyPath], report: IngestReport) -> list[Path]:

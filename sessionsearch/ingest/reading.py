@@ -108,7 +108,7 @@ class Reading:
             for record in records:
                 for item in parser.feed(record):
                     if isinstance(item, Unknown):
-                        self.unknown[item.type[:40]] += 1
+                        self.unknown[label(item.type)[:40]] += 1
                     elif isinstance(item, Inherited):
                         self._inherit(parser, item)
                     else:
@@ -120,7 +120,8 @@ class Reading:
     def _keep(self, item: Event | Info | Injected) -> None:
         for screened in self.screen.check(item):
             if isinstance(screened, Event):
-                screened.subagent = plain_id(screened.subagent) if screened.subagent else self.version.key.subagent
+                inline = screened.subagent and plain_id(label(screened.subagent))
+                screened.subagent = inline or self.version.key.subagent
                 self.events.append(screened)
             else:
                 self.infos.append(screened)

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from sessionsearch.archive import FileKey
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest import lines
+from sessionsearch.masking import clean
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Extract, Identity, Reader
 from sessionsearch.readers.records import Record, decode, decode_all, plain_id
@@ -44,7 +45,7 @@ def extracts(path: Path) -> list[tuple[FileKey, Extract]] | None:
 
 def _key(reader: Reader, identity: Identity, location: str) -> FileKey:
     session_id, name, subagent, cwd = identity
-    return FileKey(reader.agent, plain_id(session_id), plain_id(subagent), name, location, cwd)
+    return FileKey(reader.agent, plain_id(session_id), subagent and plain_id(clean(subagent)), name, location, cwd)
 
 
 def _by_content(path: Path, content: BinaryIO, size: int) -> tuple[Reader, Identity] | None:

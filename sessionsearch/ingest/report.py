@@ -18,3 +18,10 @@ class IngestReport(Struct, kw_only=True):
     warnings: list[str] = field(default_factory=list)
     complete: bool = True
     """False if a time budget ran out, or another process was writing."""
+
+    def mask(self) -> None:
+        """Its messages quote the names of files."""
+        if self.unreadable or self.warnings:
+            from sessionsearch.masking import clean
+
+            self.unreadable, self.warnings = list(map(clean, self.unreadable)), list(map(clean, self.warnings))

@@ -9,7 +9,7 @@ from msgspec import Struct, field, structs
 from sessionsearch import marker
 from sessionsearch.ingest.own_commands import OWN_FILE, mentions_us, work_of
 from sessionsearch.masking import clean
-from sessionsearch.model import Event, Info, Step
+from sessionsearch.model import Compaction, Event, Eviction, Info, Rollback, Step
 from sessionsearch.readers.base import Injected
 
 OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_\w+_)?sessionsearch[_-]")
@@ -41,7 +41,8 @@ class Screen(Struct, omit_defaults=True):
         item.command = item.command and clean(item.command)
         item.branch, item.cwd, item.tool = label(item.branch), label(item.cwd), label(item.tool)
         item.files = item.files and tuple(map(label, item.files))
-        item.steps = item.steps and tuple(Step(clean(step.text), label(step.status), step.id) for step in item.steps)
+        item.steps = item.steps and tuple(Step(clean(s.text), label(s.status), label(s.id)) for s in item.steps)
+        _mask_ids(item)
         yield item
 
     def _is_own(self, event: Event) -> bool:
@@ -56,6 +57,17 @@ class Screen(Struct, omit_defaults=True):
         if is_own and event.call:
             self.own_calls.add(event.call)
         return is_own
+
+
+def _mask_ids(event: Event) -> None:
+    """Its own, and alike those by which it refers to other events."""
+    event.key, event.call = label(event.key), label(event.call)
+    if isinstance(effect := event.effect, Compaction):
+        event.effect = structs.replace(effect, kept=tuple(map(label, effect.kept)))
+    elif isinstance(effect, Eviction):
+        event.effect = Eviction(tuple(map(label, effect.calls)))
+    elif isinstance(effect, Rollback):
+        event.effect = Rollback(label(effect.key), effect.keep)
 
 
 def _masked(title: str) -> str:
