@@ -109,14 +109,14 @@ class Database:
     def rows(self, sql: str, *arguments: object) -> list[Any]:
         try:
             return self.db.execute(sql, arguments).fetchall()
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeEncodeError) as error:
             raise self._explanation(error) from error
 
     def value(self, sql: str, *arguments: object) -> Any:
         """The first column of the first row, or None."""
         try:
             row = self.db.execute(sql, arguments).fetchone()
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeEncodeError) as error:
             raise self._explanation(error) from error
         return row[0] if row else None
 
@@ -172,10 +172,12 @@ class Database:
             yield
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
             raise DamagedError(f"{self.path} is damaged: {error}", self.path) from error
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeEncodeError) as error:
             raise self._explanation(error) from error
 
-    def _explanation(self, error: sqlite3.DatabaseError) -> SessionSearchError:
+    def _explanation(self, error: sqlite3.DatabaseError | UnicodeEncodeError) -> SessionSearchError:
+        if isinstance(error, UnicodeEncodeError):  # Python keeps such bytes of an argument as lone surrogates
+            return SessionSearchError(f"{error.object[max(error.start - 60, 0) : error.end]!a} is not valid UTF-8")
         reason = str(error)
         if any(sign in reason for sign in SIGNS_OF_DAMAGE):
             return DamagedError(f"{self.path} is damaged: {reason.splitlines()[0][:100]!a}", self.path)

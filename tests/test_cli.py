@@ -131,3 +131,20 @@ def test_the_shell_can_complete_commands_and_sessions(session, cli):
 def test_a_mistake_in_the_settings_is_named(session, cli, home):
     (home / "store" / "config.toml").write_text("resume_prefx = 'a'")
     assert "resume_prefx" in cli("resume", "--prefix-only", status=2).stderr
+
+
+def test_ingest_on_an_empty_machine_says_one_thing(cli):
+    done = cli("ingest")
+    assert (done.stdout, done.stderr.startswith("No transcripts were found")) == ("", True)
+
+
+def test_a_refused_path_does_not_become_a_source(cli, history, home):
+    (home / "notes.txt").write_text("Buy milk")
+    cli("ingest", "notes.txt", status=2)
+    assert history.status().sources == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its arguments are not bytes")
+@pytest.mark.parametrize("command", ["list --branch", "list --project", "list --file", "show", "query a --session"])
+def test_an_argument_that_is_not_text_is_named(session, cli, command):
+    assert r"\udcff' is not valid UTF-8" in cli(*command.split(), "\udcff", status=2).stderr

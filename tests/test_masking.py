@@ -170,7 +170,7 @@ def test_secrets_in_ids_and_file_names_are_in_no_report_or_export(cli, home):
     child = Claude(session.id).user("Look", isSidechain=True, agentId=TOKEN)
     child.write(session.path().with_suffix("") / "subagents" / "agent-a.jsonl")
     session.path().with_name(f"{TOKEN}.jsonl").write_text("junk")
-    for command in (["ingest", "--json"], ["show", session.id, "--json"], ["export", "--to", "-", "--format", "jsonl"]):
+    for command in (["ingest", "--json"], ["show", session.id, "--json"], ["export", "--format", "jsonl"]):
         output = cli(*command).stdout
         assert "REDACTED" in output
         assert BODY[:10] not in output

@@ -82,7 +82,16 @@ def test_reranking_reads_the_whole_question(extra, history):
 
 def test_without_the_extra_the_remedy_is_named_and_the_model_stays(sessions, history, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    assert "sessionsearch[models]" in history.ingest(model=MULTILINGUAL).warnings[0]
+    with pytest.raises(SessionSearchError, match=r"sessionsearch\[models\]"):
+        history.ingest(model=MULTILINGUAL)
     assert history.status().model == "default"
     with pytest.raises(SessionSearchError, match=r"sessionsearch\[models\]"):
         history.query("billing", rerank=True)
+
+
+def test_a_chosen_model_that_cannot_be_loaded_is_an_error_after_archiving(sessions, cli, home):
+    (home / "empty").mkdir()
+    (home / ".claude/projects/junk.jsonl").write_text("junk")
+    assert "not archived" in cli("ingest", "--model", "empty", status=2).stderr
+    with SessionSearch(catch_up=False) as history:
+        assert (history.status().sessions, history.status().model) == (4, "default")

@@ -12,7 +12,7 @@ from sessionsearch.ingest import pipeline
 from sessionsearch.ingest.notes import index_notes
 from sessionsearch.ingest.report import IngestReport
 from sessionsearch.ingest.staleness import drop_stale
-from sessionsearch.model import Progress, no_progress
+from sessionsearch.model import no_progress
 from sessionsearch.search.sessions import complete
 
 if TYPE_CHECKING:
@@ -26,33 +26,44 @@ class Archiving(Base):
 
         Another store's `archive.db`, or a raw export here or at `s3://BUCKET/FOLDER`, is merged into this one.
         `rebuild` makes the index afresh from the archive alone. `model` switches the store to a
-        sentence-transformers model or folder, or back to "default".
+        sentence-transformers model or folder, or back to "default"; if that cannot be loaded,
+        `ModelUnavailableError` is raised after the transcripts are taken in.
         """
         store, report = self._store, IngestReport()
         others = self._merge(paths, report) if paths else []
         drop_stale(store)
 
-        def progress(step: str, done: int, total: int) -> None:
-            self._progress(step, done, total)
-            if step == "Indexing" and not model and self._semantics.is_quick_and_here():  # while the workers parse on
+        def embed_early() -> None:
+            if not model and self._semantics.is_quick_and_here():
                 with suppress(ModelUnavailableError):
                     report.vectors += self._semantics.update(None, no_progress)
 
-        if others or rebuild or not paths:
-            _add(report, self._ingest_files(others, rebuild, progress))
-        else:
-            pipeline.update_index(store, report, progress)
+        sources = others if paths or rebuild else None
+        pipeline.ingest(store, sources, report, rebuild=rebuild, progress=self._progress, after_batch=embed_early)
         index_notes(store)
         if store.archive.remembered("unswept"):  # a `forget` was cut short
             from sessionsearch.forgetting.erasing import sweep
 
             sweep(store, self._progress)
+        report.mask()
+        self._embed(model, report)
+        return report
+
+    def _embed(self, model: str | None, report: IngestReport) -> None:
         try:
             report.vectors += self._semantics.update(model, self._progress)
         except ModelUnavailableError as error:
-            report.warnings.append(f"{error}; the archive and keyword search work without it")
-        report.mask()
-        return report
+            if not model:
+                report.warnings.append(f"{error}; the archive and keyword search work without it")
+                return
+            for problem in (
+                *(f"not archived: {file}" for file in report.unreadable),
+                *report.warnings,
+            ):  # the caller gets no report to find them in
+                self._warn(problem)
+            raise ModelUnavailableError(
+                f"{error}; the transcripts were ingested, and the model was not changed"
+            ) from error
 
     def _merge(self, paths: Sequence[AnyPath], report: IngestReport) -> list[Path]:
         """Merge the archives among `paths`, and return the rest."""
@@ -64,16 +75,6 @@ class Archiving(Base):
             for foreign in arrivals.opened(source):
                 Merge(self._store, foreign, report).run(self._progress)
         return others
-
-    def _ingest_files(self, paths: list[Path], rebuild: bool, progress: Progress) -> IngestReport:
-        report = pipeline.ingest(self._store, paths, rebuild=rebuild, progress=progress)
-        if self.settings.exclude and (paths or not rebuild):  # some files waited for the folder of their session
-            from sessionsearch.ingest.admission import UNDECIDED, undecided
-
-            report.files, report.unreadable = 0, []  # the second pass counts these again
-            _add(report, pipeline.ingest(self._store, paths, rebuild=False, progress=progress))
-            report.unreadable += [f"{id}: {UNDECIDED}" for id in undecided(self._store.archive)]
-        return report
 
     def status(self) -> "Status":
         """What the store holds."""
@@ -118,9 +119,3 @@ class Archiving(Base):
         known = archive.column("SELECT DISTINCT session_id FROM files")
         wanted = json_list(complete(prefix, known) for prefix in sessions)
         return archive.versions("session_id IN (SELECT value FROM json_each(?))", wanted)
-
-
-def _add(total: IngestReport, more: IngestReport) -> None:
-    for name in IngestReport.__struct_fields__:
-        ours, theirs = getattr(total, name), getattr(more, name)
-        setattr(total, name, ours and theirs if isinstance(ours, bool) else ours + theirs)

@@ -1,20 +1,15 @@
 """Taking history out of the store: exporting it, and forgetting it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Unpack, get_args
 
-from sessionsearch.api.base import CATCH_UP_SECONDS, AnyPath, Base
+from sessionsearch.api.base import AnyPath, Base
 from sessionsearch.api.noting import masked
 from sessionsearch.archive.notes import all_notes
-from sessionsearch.errors import BusyError, SessionSearchError
+from sessionsearch.errors import SessionSearchError
 from sessionsearch.index import Index
 from sessionsearch.ingest import pipeline
-from sessionsearch.ingest.capture import Capture
-from sessionsearch.ingest.report import IngestReport
-from sessionsearch.ingest.staleness import drop_stale
 from sessionsearch.search.scope import Filters
 
 if TYPE_CHECKING:
@@ -84,18 +79,6 @@ class Sharing(Base):
             erasing.erase(self._store, [session.session_id for session in sessions], plan.notes)
         erasing.sweep(self._store, self._progress)
 
-    def catch_up(self, paths: Sequence[AnyPath] | None = None, *, seconds: float = CATCH_UP_SECONDS) -> IngestReport:
-        if self._store.archive.value("SELECT 1 FROM stale"):  # a merge or `forget` was cut short
-            with suppress(BusyError), self._store.archive.impatient(), self._store.index.impatient():
-                drop_stale(self._store)
-        return super().catch_up(paths, seconds=seconds)
-
     def _catch_up_fully(self) -> None:
         """However long it takes: a backup or a deletion must miss nothing."""
-        store, report = self._store, IngestReport()
-        for _ in range(2 if store.settings.exclude else 1):
-            capture = Capture(store, report)
-            capture.find(store.archive.roots() if self._catches_up else ())
-            capture.run(self._progress)
-        drop_stale(store)
-        pipeline.update_index(store, report, self._progress)
+        pipeline.catch_up_fully(self._store, self._store.archive.roots() if self._catches_up else (), self._progress)

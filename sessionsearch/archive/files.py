@@ -189,6 +189,10 @@ class Archive(Database):
         with self.writing():
             self.db.execute("INSERT OR IGNORE INTO roots VALUES (?)", (os.fsencode(path),))
 
+    def remove_root(self, path: Path) -> None:
+        with self.writing():
+            self.db.execute("DELETE FROM roots WHERE path = ?", (os.fsencode(path),))
+
     def is_forgotten(self, session_id: str) -> bool:
         return bool(self.value("SELECT 1 FROM forgotten WHERE id = ?", session_id))
 

@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from sessionsearch.cli.hits import render_hits
-from sessionsearch.cli.ingest import present
-from sessionsearch.cli.output import progress_bars, say, styled
+from sessionsearch.cli.output import present, progress_bars, say, styled
 
 
 @click.command("demo")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sessionsearch.cli.options import combined, open_store
-from sessionsearch.cli.output import say
+from sessionsearch.cli.output import present, say
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.wording import CLIENTS
 
@@ -39,7 +39,6 @@ def install_command(agents: tuple[str, ...], project: Path | None, dry_run: bool
     and then archives your transcripts.
     """
     from sessionsearch import wiring
-    from sessionsearch.cli.ingest import present
     from sessionsearch.wiring.clients import client, is_present
 
     chosen = list(dict.fromkeys(agents)) or [agent for agent in CLIENTS if is_present(agent) or shutil.which(agent)]

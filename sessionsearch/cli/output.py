@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -13,6 +13,10 @@ import msgspec
 from sessionsearch.model import Progress, no_progress
 from sessionsearch.wording import counted as counted
 
+if TYPE_CHECKING:
+    from sessionsearch.ingest.report import IngestReport
+
+MOST_NAMED = 20
 AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -46,6 +50,26 @@ def print_long(text: str) -> None:
         click.echo_via_pager(text)  # left to decide, click sets LESS=-R, or strips colour that a pager would show raw
     else:
         click.echo(text)
+
+
+def present(report: "IngestReport") -> None:
+    """What an ingest did, in a line, after what went wrong."""
+    for problems in ([f"not archived: {file}" for file in report.unreadable], report.warnings):
+        for problem in problems[-MOST_NAMED:]:
+            say(problem)
+        if len(problems) > MOST_NAMED:
+            say(f"and {len(problems) - MOST_NAMED:,} more; --json names them all")
+    done = [
+        report.changed and f"archived {size(report.new_bytes)} from {counted(report.changed, 'file')}",
+        report.rewritten and f"kept the earlier version of {counted(report.rewritten, 'rewritten file')}",
+        report.events and f"indexed {counted(report.events, 'event')}",
+        report.vectors and f"embedded {counted(report.vectors, 'passage')}",
+        report.bad_lines and f"passed over {counted(report.bad_lines, 'unreadable line')}",
+    ]
+    summary = ", ".join(part for part in done if part)
+    if summary or report.files:
+        summary = summary or f"nothing new in {counted(report.files, 'file')}"
+        click.echo(f"{summary[0].upper()}{summary[1:]}.")
 
 
 def age(timestamp: str | None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sessionsearch.cli.options import open_store
-from sessionsearch.cli.output import say, titled
+from sessionsearch.cli.output import present, say, titled
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 def watch_command(on_handover: str | None, idle_minutes: float | None, project: str | None) -> None:
     """Keep the archive current, and recap resting sessions."""
     from sessionsearch import watching
-    from sessionsearch.cli.ingest import present
 
     history = open_store()
     present(history.ingest())

@@ -1,7 +1,7 @@
 """Bring the index up to the archive, a batch in each transaction."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sessionsearch.archive import Version
 from sessionsearch.archive.places import all_places
@@ -24,8 +24,8 @@ class Indexing:
     def __init__(self, store: Store, report: IngestReport, deadline: float | None, workers: Workers) -> None:
         self.store, self.index, self.report, self.deadline, self.workers = store, store.index, report, deadline, workers
 
-    def run(self, version_ids: Sequence[int], progress: Progress) -> None:
-        """`progress` is called after each batch, outside its transaction."""
+    def run(self, version_ids: Sequence[int], progress: Progress, after_batch: Callable[[], None]) -> None:
+        """`progress` and `after_batch` are called after each batch, outside its transaction."""
         versions = self.store.archive.versions(
             "versions.id IN (SELECT value FROM json_each(?))", json_list(version_ids)
         )
@@ -36,6 +36,7 @@ class Indexing:
             for batch, size in self._batches(self._pieces(jobs, total), total):
                 self._write(batch)
                 progress("Indexing", min(done := done + size, total), total)
+                after_batch()
                 if self.deadline is not None and time.monotonic() > self.deadline:
                     break
 

@@ -2,48 +2,97 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from sessionsearch.errors import BusyError, DamagedError, SessionSearchError
+from sessionsearch.errors import BusyError, DamagedError
 from sessionsearch.ingest.capture import Capture
 from sessionsearch.ingest.report import IngestReport
+from sessionsearch.ingest.staleness import drop_stale
 from sessionsearch.ingest.workers import Workers
 from sessionsearch.model import Progress, no_progress
 from sessionsearch.store import Store
 
 
-def ingest(store: Store, paths: Sequence[Path], *, rebuild: bool, progress: Progress) -> IngestReport:
-    """Archive and index `paths`; without any, every agent's folders and those ingested before."""
-    report = IngestReport()
-    if missing := [path for path in paths if not path.exists()]:
-        raise SessionSearchError(f"{missing[0]}: no such file or folder")
+def ingest(
+    store: Store,
+    paths: Sequence[Path] | None,
+    report: IngestReport,
+    *,
+    rebuild: bool,
+    progress: Progress,
+    after_batch: Callable[[], None],
+) -> None:
+    """Archive and index `paths`; given None, every agent's folders and those ingested before.
+
+    `after_batch` can use each part of the index as it is written, while the workers parse on.
+    """
     index = store.index  # first, so that a newer one is refused with nothing touched
     with Workers() as workers:
-        if paths or not rebuild:
-            roots = [path.resolve() for path in paths] or _agent_roots()
-            known = store.archive.roots()
-            for root in set(roots).difference(known):
-                store.archive.add_root(root)
-            capture = Capture(store, report)
-            capture.name_everything = bool(paths)
-            workers.start(capture.find(roots if paths else [*roots, *known]))
-            capture.run(progress)
+        if paths is None or paths:
+            _archive(store, paths, report, progress, workers)
         try:
             if rebuild:
                 index.clear()
-            _update_index(store, report, progress, None, workers)
+            _update_index(store, report, progress, None, workers, after_batch)
         except DamagedError as error:
             if error.path != store.home / "index.db":
                 raise
             report.warnings.append(f"{error}; it was rebuilt")
             store.discard_index()
             update_index(store, report, progress)
-    return report
+
+
+def _archive(
+    store: Store, paths: Sequence[Path] | None, report: IngestReport, progress: Progress, workers: Workers
+) -> None:
+    roots, known = [path.resolve() for path in paths] if paths else _agent_roots(), store.archive.roots()
+    for root in (new := set(roots).difference(known)):  # first, so that queries finish a run that is cut short
+        store.archive.add_root(root)
+    _capture(store, roots if paths else [*roots, *known], report, progress, workers, name_everything=bool(paths))
+    if paths and not report.files:
+        for root in new:
+            store.archive.remove_root(root)
+    if store.settings.exclude:
+        from sessionsearch.ingest.admission import UNDECIDED, undecided
+
+        report.unreadable += [f"{id}: {UNDECIDED}" for id in undecided(store.archive)]
+
+
+def _capture(
+    store: Store,
+    roots: Sequence[Path],
+    report: IngestReport,
+    progress: Progress,
+    workers: Workers,
+    *,
+    name_everything: bool = False,
+) -> None:
+    """With exclusions it takes two passes, as some files wait for the folder of their session."""
+    files, unreadable = report.files, report.unreadable
+    for _ in range(2 if store.settings.exclude else 1):
+        report.files, report.unreadable = files, unreadable.copy()  # each pass counts these afresh
+        capture = Capture(store, report)
+        capture.name_everything = name_everything
+        workers.start(capture.find(roots))
+        capture.run(progress)
+
+
+def catch_up_fully(store: Store, roots: Sequence[Path], progress: Progress) -> None:
+    """Take in everything, however long it takes."""
+    report = IngestReport()
+    with Workers() as workers:
+        _capture(store, roots, report, progress, workers)
+        drop_stale(store)
+        _update_index(store, report, progress, None, workers)
 
 
 def catch_up(store: Store, roots: Sequence[Path], seconds: float, progress: Progress = no_progress) -> IngestReport:
     """Take in what fits in a time budget, and wait for no other writer."""
+    if store.archive.value("SELECT 1 FROM stale"):  # a merge or `forget` was cut short
+        with suppress(BusyError), store.archive.impatient(), store.index.impatient():
+            drop_stale(store)
     report, deadline = IngestReport(), time.monotonic() + seconds
     try:
         with store.archive.impatient():
@@ -67,14 +116,19 @@ def update_index(store: Store, report: IngestReport, progress: Progress, deadlin
 
 
 def _update_index(
-    store: Store, report: IngestReport, progress: Progress, deadline: float | None, workers: Workers
+    store: Store,
+    report: IngestReport,
+    progress: Progress,
+    deadline: float | None,
+    workers: Workers,
+    after_batch: Callable[[], None] = lambda: None,
 ) -> None:
     # A pass is repeated for what another writer or a worker left unfinished, but not for bytes that came later.
     wanted = store.archive.sizes()
     while behind := _behind(store, wanted):
         from sessionsearch.ingest.indexing import Indexing
 
-        Indexing(store, report, deadline, workers).run(behind, progress)
+        Indexing(store, report, deadline, workers).run(behind, progress, after_batch)
         if deadline is not None:
             report.complete &= not _behind(store, wanted)
             break
