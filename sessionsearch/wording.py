@@ -1,6 +1,7 @@
 """How the front ends name and count things."""
 
 from datetime import datetime
+from pathlib import PureWindowsPath
 
 from sessionsearch.model import Hit, Session
 
@@ -15,6 +16,10 @@ def counted(count: int, noun: str) -> str:
 def name_of(found: Session | Hit) -> str:
     """`SESSION` or `SESSION/SUBAGENT`, as commands and the API take it."""
     return "/".join(filter(None, (found.session_id, found.subagent)))
+
+
+def project_name(project: str) -> str:
+    return PureWindowsPath(project).name or project  # it takes both kinds of slash
 
 
 def short_id(id: str) -> str:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
 from sessionsearch.cli.output import counted, styled
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
-from sessionsearch.wording import local_time
+from sessionsearch.wording import local_time, project_name
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch

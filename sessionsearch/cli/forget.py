@@ -6,8 +6,8 @@ from sessionsearch.cli.options import complete_session, json_option, open_store
 from sessionsearch.cli.output import counted, print_json, say, size
 from sessionsearch.errors import NotFoundError, SessionSearchError
 from sessionsearch.forgetting import ForgetPlan
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
+from sessionsearch.wording import project_name
 
 
 @click.command("forget")

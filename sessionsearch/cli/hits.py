@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sessionsearch.cli.output import age, styled, titled
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Hit, Session
-from sessionsearch.wording import short_id
+from sessionsearch.wording import project_name, short_id
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch

@@ -8,9 +8,8 @@ import click
 
 from sessionsearch.cli.options import filter_options, json_option, nothing_found, open_store
 from sessionsearch.cli.output import age, print_json, print_long, styled
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
-from sessionsearch.wording import short_id
+from sessionsearch.wording import project_name, short_id
 
 
 @click.command("list")

@@ -4,8 +4,8 @@ import click
 
 from sessionsearch.cli.options import json_option, open_store
 from sessionsearch.cli.output import print_json, say, styled
-from sessionsearch.index.projects import project_name
 from sessionsearch.markdown import note_line
+from sessionsearch.wording import project_name
 
 project_option = click.option("--project", default=".", metavar="NAME|DIR", help="By default the current one.")
 

@@ -9,8 +9,8 @@ from sessionsearch.cli.hits import reopening
 from sessionsearch.cli.options import chosen_session, complete_session, json_option, open_store
 from sessionsearch.cli.output import age, print_json, print_long, say, size, styled, titled
 from sessionsearch.index.ids import parse_ref
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import KINDS, Event
+from sessionsearch.wording import project_name
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch

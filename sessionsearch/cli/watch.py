@@ -8,9 +8,8 @@ import click
 from sessionsearch.cli.options import open_store
 from sessionsearch.cli.output import present, say, titled
 from sessionsearch.errors import SessionSearchError
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Session
-from sessionsearch.wording import short_id
+from sessionsearch.wording import project_name, short_id
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch

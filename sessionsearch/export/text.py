@@ -11,7 +11,7 @@ from sessionsearch import markdown
 from sessionsearch.export import tables
 from sessionsearch.export.destination import Destination
 from sessionsearch.export.selection import Selection
-from sessionsearch.index.projects import project_name
+from sessionsearch.wording import project_name
 
 
 def write_jsonl(selection: Selection, destination: Destination) -> None:

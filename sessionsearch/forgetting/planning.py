@@ -13,14 +13,13 @@ from sessionsearch.database import json_list
 from sessionsearch.errors import DamagedError, SessionSearchError
 from sessionsearch.forgetting import Copy, ForgetPlan
 from sessionsearch.index import Index, Thread, ids
-from sessionsearch.index.projects import project_name
 from sessionsearch.masking import clean
 from sessionsearch.model import Note, Session, timestamp
 from sessionsearch.repository import find_repository
 from sessionsearch.search.dates import period
 from sessionsearch.search.sessions import complete, place_of, projects_named
 from sessionsearch.store import Store
-from sessionsearch.wording import short_id
+from sessionsearch.wording import project_name, short_id
 
 SHORTEST_GLOBAL_ID = 26
 UNMISTAKABLE_REPLY = 200

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
 
 from sessionsearch.index.catalog import Index
 
@@ -13,10 +12,6 @@ Places = Mapping[tuple[str, str], tuple[str, str, str]]
 LONGEST_PATH = 4096
 NESTED_WORKTREE = re.compile(r"[/\\](?:\.worktrees|\.claude[/\\]worktrees)[/\\][^/\\]+")
 REMOTE = re.compile(r"(?:[\w+.-]+://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+?)(?:\.git)?/*")
-
-
-def project_name(project: str) -> str:
-    return PureWindowsPath(project).name or project  # it takes both kinds of slash
 
 
 def plain_remote(url: str) -> str:

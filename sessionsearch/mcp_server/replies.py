@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from sessionsearch import markdown, marker
 from sessionsearch.errors import SessionSearchError
-from sessionsearch.index.projects import project_name
 from sessionsearch.model import Hit, Session
+from sessionsearch.wording import project_name
 
 if TYPE_CHECKING:
     from sessionsearch.search.excerpt import Excerpt

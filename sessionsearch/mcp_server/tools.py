@@ -6,11 +6,11 @@ from pydantic import Field
 
 from sessionsearch.api import SessionSearch
 from sessionsearch.index.ids import parse_ref
-from sessionsearch.index.projects import project_name
 from sessionsearch.markdown import note_line
 from sessionsearch.mcp_server import replies
 from sessionsearch.mcp_server.replies import paged
 from sessionsearch.model import Kind
+from sessionsearch.wording import project_name
 
 Page = Annotated[int, Field(ge=1, description="Long replies come in pages.")]
 SessionName = Annotated[str | None, Field(description="An id or its start. By default the newest session here.")]

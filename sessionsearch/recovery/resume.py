@@ -8,7 +8,6 @@ from msgspec import Struct
 from sessionsearch import marker
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.index import Index, Thread
-from sessionsearch.index.projects import project_name
 from sessionsearch.markdown import code_span, note_line
 from sessionsearch.model import Event, Hit, Note
 from sessionsearch.recovery import facts, rules
@@ -19,6 +18,7 @@ from sessionsearch.recovery.state import WorkingState
 from sessionsearch.recovery.state_facts import StateFacts
 from sessionsearch.recovery.statements import RULE, Statement
 from sessionsearch.recovery.text import joined, only_goes_on, size, vocabulary
+from sessionsearch.wording import project_name
 
 PREFIX = """\
 You are taking over work from an earlier coding session. What follows is its record, quoted from the transcript.

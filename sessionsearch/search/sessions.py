@@ -5,8 +5,9 @@ from pathlib import Path
 
 from sessionsearch.errors import NotFoundError, SessionSearchError
 from sessionsearch.index import Index, Thread
-from sessionsearch.index.projects import plain_remote, project_name
+from sessionsearch.index.projects import plain_remote
 from sessionsearch.repository import find_repository
+from sessionsearch.wording import project_name
 
 HAS_EVENTS = "events > 0 AND session_id != ''"
 

@@ -9,10 +9,9 @@ from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
-from sessionsearch.index.projects import project_name
 from sessionsearch.markdown import LABELS
 from sessionsearch.model import Hit, Kind, Session
-from sessionsearch.wording import counted, local_time, short_id
+from sessionsearch.wording import counted, local_time, project_name, short_id
 
 MATCH = "reverse not dim yellow on black"  # reversed, so that it still shows under NO_COLOR
 LOST = "magenta"
