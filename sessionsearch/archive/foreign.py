@@ -10,10 +10,10 @@ from typing import Annotated, BinaryIO, TypeVar, cast
 import msgspec
 
 from sessionsearch.archive.files import Archive, FileKey, Version
+from sessionsearch.archive.labels import label
 from sessionsearch.archive.places import Place
 from sessionsearch.database import WAIT_SECONDS, sqlite3
 from sessionsearch.errors import DamagedError, SessionSearchError
-from sessionsearch.masking import clean
 from sessionsearch.model import Note
 
 T = TypeVar("T")
@@ -111,20 +111,16 @@ class ForeignArchive(Archive):
             if size > ALWAYS_ALLOWED_BYTES + LARGEST_EXPANSION * stored.get(file, 0):
                 self.passed_over.append(f"{keys[file].location}: it expands to over {LARGEST_EXPANSION} times its size")
             else:
-                histories[file].append(Version(id, file, size, sha256, modified, _label(machine), keys[file]))
+                histories[file].append(Version(id, file, size, sha256, modified, label(machine), keys[file]))
         return list(histories.values())
 
     def places(self) -> dict[tuple[str, str], Place]:
         rows = self._rows("places", "machine, cwd, repository, worktree, remote", tuple[Name, Name, Name, Name, Name])
-        return {(_label(row[0]), row[1]): Place(*map(_label, row[2:])) for row in rows}
+        return {(label(row[0]), row[1]): Place(*map(label, row[2:])) for row in rows}
 
     def notes(self) -> list[Note]:
         rows = self._rows("notes", "id, created, project, text", tuple[Id, Time, Name | None, str])
-        return [Note(id=row[0], created=row[1], project=row[2] and _label(row[2]), text=row[3]) for row in rows]
+        return [Note(id=row[0], created=row[1], project=row[2] and label(row[2]), text=row[3]) for row in rows]
 
     def forgotten(self) -> set[str]:
         return {id for (id,) in self._rows("forgotten", "id", tuple[Id]) if id}
-
-
-def _label(text: str) -> str:
-    return clean(text).replace("\n", " ")

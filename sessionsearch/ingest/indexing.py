@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sessionsearch.archive import Version
+from sessionsearch.archive.labels import label
 from sessionsearch.archive.places import all_places
 from sessionsearch.database import json_list
 from sessionsearch.index import Index, projects
@@ -11,7 +12,6 @@ from sessionsearch.index.writer import Owner, Writer
 from sessionsearch.ingest.preparing import PIECE_BYTES, Job, Prepared, prepare_pieces
 from sessionsearch.ingest.reading import Bookmark
 from sessionsearch.ingest.report import IngestReport
-from sessionsearch.ingest.screening import label
 from sessionsearch.ingest.workers import Workers
 from sessionsearch.model import Progress
 from sessionsearch.store import Store

@@ -8,9 +8,10 @@ import msgspec
 import zstandard
 
 from sessionsearch.archive import Archive, Version
+from sessionsearch.archive.labels import label
 from sessionsearch.errors import SessionSearchError
 from sessionsearch.ingest import lines
-from sessionsearch.ingest.screening import Screen, label
+from sessionsearch.ingest.screening import Screen
 from sessionsearch.model import Event, Info
 from sessionsearch.readers import READERS
 from sessionsearch.readers.base import Inherited, Injected, Parser, Unknown

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from msgspec import Struct, field, structs
 
 from sessionsearch import marker
+from sessionsearch.archive.labels import label
 from sessionsearch.ingest.own_commands import OWN_FILE, mentions_us, work_of
 from sessionsearch.masking import clean
 from sessionsearch.model import Compaction, Event, Eviction, Info, Rollback, Step
@@ -73,9 +73,3 @@ def _mask_ids(event: Event) -> None:
 def _masked(title: str) -> str:
     text = marker.unwrap(title)[0]
     return "" if marker.OPENING.match(text) else clean(text)  # a title made from a prompt is cut short, on one line
-
-
-@lru_cache(maxsize=1024)
-def label(text: str) -> str:
-    """A name that many events repeat, masked and on one line."""
-    return clean(text).replace("\n", " ")

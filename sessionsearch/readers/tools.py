@@ -3,8 +3,8 @@
 from typing import Any
 
 from sessionsearch.model import Step
-from sessionsearch.readers.codex.tools import PATCHED_FILE, paths
 from sessionsearch.readers.records import Record, described, objects, string
+from sessionsearch.readers.touched import PATCHED_FILE, paths
 
 SHELLS = frozenset("bash powershell shell run_shell_command run_terminal_cmd".split())
 EDITORS = frozenset("edit multiedit write write_file create replace strreplace search_replace delete".split())

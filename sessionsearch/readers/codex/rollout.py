@@ -13,6 +13,7 @@ from sessionsearch.model import Compaction, Event, Info, Kind, Rollback
 from sessionsearch.readers.base import Inherited, Injected, Item, Parser, Unknown
 from sessionsearch.readers.codex import messages, scripts, tools
 from sessionsearch.readers.records import Record, decode, described, integer, mapping, objects, string, texts
+from sessionsearch.readers.touched import paths
 
 NAMED_TITLE = 4
 SKIPPED = frozenset(
@@ -202,7 +203,7 @@ class Rollout(Parser):
             changes = mapping(item, "changes")
             moved = filter(None, (string(mapping(changes, path), "move_path") for path in changes))
             ok = item.get("success") is True or item.get("status") == "completed"
-            yield from self._outcome(item, ok, action="edit", files=tools.paths([*changes, *moved], self.cwd))
+            yield from self._outcome(item, ok, action="edit", files=paths([*changes, *moved], self.cwd))
         elif kind == "thread_rolled_back" and self.turns and (count := integer(item, "num_turns") or 0) > 0:
             undone, self.turns[-count:] = self.turns[-count:], []
             yield self._event("system", f"Rolled back {len(undone)} turn(s)", effect=Rollback(undone[0].key))

@@ -1,7 +1,5 @@
 """What Codex's tool calls do, and how their outputs say that they went."""
 
-import ntpath
-import posixpath
 import re
 import shlex
 from typing import Any, NamedTuple
@@ -10,9 +8,8 @@ from sessionsearch.model import Step
 from sessionsearch.readers.codex import scripts
 from sessionsearch.readers.codex.scripts import PATCH
 from sessionsearch.readers.records import Record, decode, described, integer, mapping, objects, string, strings
+from sessionsearch.readers.touched import PATCHED_FILE, joined, paths
 
-PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
-WINDOWS_PATH = re.compile(r"[A-Za-z]:[/\\]|\\\\")
 HEADER = re.compile(
     r"(?s)(?>Command: .*?\n(?=Chunk ID|Wall time))?"
     r"((?:(?:Chunk ID|Wall time|Exit code|Process|Script|Original token|Total output)[^\n]*\n)+)Output:\n?"
@@ -41,7 +38,7 @@ def call_fields(tool: str, arguments: Record, cwd: str) -> dict[str, Any]:
     command = "\n".join(part for part in parts if not patched.get(part))
     text = "\n".join(parts) or source or described(arguments)
     if names := [name.strip() for found in patched.values() for name in found]:
-        folder = _joined(cwd, string(arguments, "workdir", "working_directory"))
+        folder = joined(cwd, string(arguments, "workdir", "working_directory"))
         return {"text": text, "action": "edit", "files": paths(names, folder), "command": command}
     if command:
         return {"text": text, "action": "run", "command": command}
@@ -58,16 +55,6 @@ def command_of(arguments: Record) -> str:
     if argv[:1] == ["apply_patch"] or (len(argv) == 3 and argv[1] in ("-lc", "-c", "-Command")):
         return argv[-1]
     return string(arguments, "cmd", "command") or shlex.join(argv)
-
-
-def paths(names: list[str], cwd: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_joined(cwd, name) for name in names))
-
-
-def _joined(folder: str, name: str) -> str:
-    """By the rules of the system that the session ran on, which need not be this one."""
-    rules = ntpath if WINDOWS_PATH.match(folder) or WINDOWS_PATH.match(name) else posixpath
-    return str(rules.normpath(rules.join(folder, name)))
 
 
 def read_output(blocks: list[str], is_edit: bool) -> Output:
