@@ -61,7 +61,7 @@ def _command_work(quoted: list[str]) -> Work:
     starts = pairwise(words if is_launcher else words[:2])
     if any(_program(first) == marker.TAG and second in QUOTING_COMMANDS for first, second in starts):
         return work | {"ours"}
-    if is_launcher and (scripts := [word for word in words if " " in word and word not in quoted]):
+    if is_launcher and (scripts := [word for word in set(words).difference(quoted) if " " in word]):
         return work.union(*map(work_of, filter(mentions_us, scripts))) or {"other"}
     if any(map(OWN_FILE.search, words)):
         return work | {"ours"}
