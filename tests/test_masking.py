@@ -11,8 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transcripts import Claude, Codex
 
-from sessionsearch import masking
-from sessionsearch.masking import clean
+from sessionsearch.masking import clean, rules
 
 BODY = "Zq7" + "xKfw3Rt9LmB2vYc8HdN4sPg6JuA5eWi0T"
 TOKEN = "ghp" + "_" + BODY
@@ -41,6 +40,10 @@ EXAMPLES = [
     f"mysql -u root -p{BODY} shop",
     f"Cookie: theme=dark-and-quiet; sid={BODY}",
     f"Cookie: a=1; sid={BODY}",
+    f'curl -b "sid={BODY}"',
+    f'password="ab\\"{BODY}"',
+    f"postgres://app:ab/{BODY}@db",
+    f"{BEGIN}\nweb | {BODY * 2}",
     f"<password>{BODY}</password>",
     f"https://blob/a?sv=1&sig={BODY}",
     f"export STRIPE_KEY={BODY}",
@@ -55,9 +58,64 @@ EXAMPLES = [
     f"token=v2.local.{BODY}",
     f"credentials: password: {BODY}",
     f"**Password:** `{BODY}`",
+    *(escape + TOKEN for escape in ("to%3D", "to%253D", "\\u001b[32m", "\\033[1;31m", "to\\u003d")),
+    f"bot123456789:AA{BODY}",
     f"gh\x1b[0mp_{BODY[:9]}\x1b[1m{BODY[9:]}",
 ]
+# Each § is masked, and nothing else.
+PLACES = r"""
+DB_PASSWORD_PROD=§ SECRET_KEY_PROD=§ API_KEY_2=§ GITHUB_TOKEN_OLD=§
+DB_PASSWORD_ACME_EU=§ STRIPE_SECRET_ACME="§" password_acme: §
+PASS=§ PASS="§" pwd=§ pass: '§'
+API Key: §
+TOKEN=§;password: §
+DB_PASSWORD=${DB_PASSWORD:-§} psql ${API_TOKEN-§} "${PGPASSWORD:=§}" PASSWORD="${OTHER:-§}"
+password = '''§'''; password = b"§"; SecretStr("§"); auth=("admin", "§")
+"password": "§
+{"name":"DB_PASSWORD","value":"§"} <add key="ApiKey" value="§"/>
+os.getenv("API_KEY", "§") environ.get("TOKEN", default="§") define('DB_PASSWORD', '§');
+process.env.JWT_SECRET || '§'
+CREATE USER a WITH PASSWORD '§'; ALTER USER b IDENTIFIED BY '§'; create user c identified by '§'
+https://§@github.com/a/b https://maps/?key=§&q=1
+sshpass -p § ssh -p 2222 host
+docker login -u me -p § registry; redis-cli -h db -a § ping; mongosh -u me -p §
+aws configure set aws_secret_access_key § --profile a
+ENV API_TOKEN §
+machine host login me password §
+| Admin password | `§` |
+La contraseña: § senha: § Пароль: § Passwort=§ password：§
+数据库密码：§，然后重启
+What is the database password? → §
+Which API key should I use? → § (from staging)
+Is there a token for this? → yes, take § for now
+""".strip().splitlines()
+PLACES += ['token = """§"""', "password:\n  §", "- name: API_TOKEN\n  value: §", "数据库密码是什么？ → §"]
 ORDINARY = [
+    "PASSWORD_FILE=/run/secrets/db1 TOKEN_URL=https://a1.example/t PASSWORD_MIN_LENGTH=12",
+    "SECRET_NAME=shop-database-eu-west-1 token_type: 'bearer' TOKEN_ID=123e4567-e89b-12d3-a456-426614174000",
+    "exports.SOCKS5_AUTH_START = SOCKS5_AUTH_START; PASS_ERR_RECOVER = 0x00010000",
+    "PASS=0; PASS=$((PASS+1)); PASS=120 FAIL=0 BYPASS=always PWD=/home/me\n--- PASS: TestParse2Files",
+    "SECRET_KEY=os.environ['KEY'] PASSWORD=read_password() TOKEN=get(a, b) API_KEY=settings.key;",
+    "connect(password=secret, passphrase=passphrase) {password: hashedPassword\n} password: db_password",
+    "token=e;return t",
+    "connect(password=chosen)",
+    "KEY_PASSWORD=read().strip() print('Bad password ' + name + '!')",
+    "Invalid API key: please try again. Private key: ~/.ssh/id_ed25519",
+    "${DB_PASSWORD:-} ${TOKEN:-$OTHER} ${PORT:-8080}",
+    "- name: DB_PASSWORD\n  valueFrom:\n- name: LOG_LEVEL\n  value: verbose",
+    "config.get('input_token', 'next_token') t('password', 'Your password')",
+    'token = r"[-!#0-9a-zA-Z]+"',
+    "a library identified by 'name'",
+    'getpass("Password: ") or fail("none")',
+    "http://localhost:5173/node_modules/@vite/client ssh://git@host file://C:/a/b@c",
+    "docker run -p 8080:80 shop; docker login --password-stdin; redis-cli -p 6379; sshpass -e ssh -p 2222 host",
+    "key: Ed25519PrivateKey | Ed448PrivateKey | None",
+    "密码：请输入密码",
+    "How should we hash the password? → Argon2id",
+    "What is the password policy? → strict",
+    "Which token format? → JWT (Recommended)",
+    "What is the database password? → Skip",
+    "What is the database password? → I will set it myself",
     "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
     "CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8",
     "session 123e4567-e89b-12d3-a456-426614174000",
@@ -86,17 +144,66 @@ def test_secrets_are_masked(text):
     assert BODY.upper()[:16] not in masked
 
 
-@pytest.mark.parametrize("pattern", [*masking.PATTERNS, *masking.TOKENS])
+def assert_masked(place, secret):
+    assert clean(f"a\n{place}\nb".replace("§", secret)) == f"a\n{place}\nb".replace("§", "[REDACTED]")
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_only_the_secret_is_masked(place):
+    assert_masked(place, BODY[:20])
+
+
+@pytest.mark.parametrize(
+    "pattern", [*(rule.pattern for rule in rules.RULES), *rules.TOKENS], ids=lambda text: text[:40]
+)
 def test_every_pattern_has_an_example(pattern):
-    assert any(re2.search(pattern, text) for text in EXAMPLES)
+    assert any(re2.search(pattern, text.replace("§", BODY)) for text in EXAMPLES + PLACES)
 
 
-@pytest.mark.parametrize("text", ["DB_PASSWORD=swordfish", "password: swordfish", 'password = "пароль"'])
-def test_a_plain_word_can_be_a_password(text):
-    assert (
-        clean(f"a\n{text}\nb")
-        == "a\n" + text.replace("swordfish", "[REDACTED]").replace("пароль", "[REDACTED]") + "\nb"
-    )
+@pytest.mark.parametrize("word", ["swordfish", "supersecret", "секретный"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "DB_PASSWORD=§",
+        "DB_PASSWORD_PROD=§",
+        "password: §",
+        'password = "§"',
+        "POSTGRES_PASSWORD: § # dev",
+        "password=§ host=db",
+        'connect("host=db password=§")',
+        "- name: DB_PASSWORD\n  value: §",
+        "senha: §",
+        "What is the database password? → §",
+    ],
+)
+def test_a_plain_word_can_be_a_password(place, word):
+    assert_masked(place, word)
+
+
+@pytest.mark.parametrize(
+    "secret", ["ab&Kf3w9", "Kf3(w)9", "a(Kf3w9", "ab#c;Kf3w9", "ab,Kf3w9", "true-Kf3w9", "a\\bKf3w9", "a<Kf3w9"]
+)
+@pytest.mark.parametrize("place", ["PASSWORD=§ make", "export API_TOKEN=§; make", '["PASS=§", "A=1"]', "password: §"])
+def test_punctuation_does_not_end_a_setting(place, secret):
+    assert_masked(place, secret)
+
+
+@pytest.mark.parametrize("secret", ["ab/Kf3w9", "12/Kf3w9", "/Kf3/w9"])
+def test_the_password_in_a_url_may_hold_a_slash(secret):
+    assert_masked("postgres://app:§@db/shop", secret)
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\\n"])
+@pytest.mark.parametrize("prefix", ["", "deploy/key.pem-{}-", "web_1  | ", "{:6}→", "Jan 4 app[7]: "])
+@pytest.mark.parametrize("headers", [[], ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0A1B", ""]])
+@pytest.mark.parametrize("part", [slice(-3), slice(-4, None), slice(-2, None)])
+def test_a_key_that_is_cut_short_is_masked_whatever_starts_its_lines(part, headers, prefix, line_break):
+    lines = [BEGIN, *headers, *[(BODY * 2)[:64]] * 5, BODY[:20], END][part]
+    shown = line_break.join(prefix.format(number) + line for number, line in enumerate(lines))
+    masked = clean(f"Before it.\n{shown}\nAfter it.")
+    assert BODY[4:16] not in masked
+    assert masked.startswith("Before it.\n")
+    assert masked.endswith("\nAfter it.")
 
 
 @pytest.mark.parametrize("text", ORDINARY)
@@ -109,6 +216,7 @@ def test_escapes_are_removed():
 
 
 PIECES = [*"\"'`=:@ \n\r\\-/[.;&\x1b", "token", "password", "_KEY", "://", "Bearer ", "abc", BODY, BEGIN, END]
+PIECES += [*"(,{}$|", "PASSWORD=", "PASS=", "_PROD", "${TOKEN:-", "? → ", *(text.replace("§", BODY) for text in PLACES)]
 
 
 @settings(max_examples=1500)
@@ -118,9 +226,12 @@ def test_masking_is_idempotent(pieces):
     assert clean(once) == once
 
 
-@pytest.mark.parametrize(
-    "unit", [BEGIN, f"{BEGIN}\n{BODY} ", END, "password=", "token: $A ", "curl ", "mysql ", "://a:", "\x1b]", "eyJ" * 4]
-)
+HOSTILE = [BEGIN, f"{BEGIN}\n{BODY} ", END, "password=", "token: $A ", "curl ", "mysql ", "://a:", "\x1b]", "eyJ" * 4]
+HOSTILE += ["PASSWORD=a(", "token=a;", "password: a ", "token? → a ", "name: token ", "docker login ", "${TOKEN:-$"]
+HOSTILE += ["a://b:1/", 'password="""', f"{BEGIN}\n{BODY * 2} ", f"{BODY}\n{END} ", "| token ", "config set ", "token_"]
+
+
+@pytest.mark.parametrize("unit", HOSTILE)
 def test_hostile_text_is_masked_in_linear_time(unit):
     """In quadratic time, a megabyte of any of these would take many minutes."""
     assert clean(unit * (1_000_000 // len(unit)) + f"\n\n{TOKEN}").endswith("\n[REDACTED]")
