@@ -219,7 +219,7 @@ def test_only_the_first_header_identifies_a_file(history):
     for record in parent.records:
         fork.add(**{name: value for name, value in record.items() if name != "timestamp"})
     assert typed(read(history, parent)) == typed(read(history, fork))
-    assert history.session(fork.id).branch == "fork"
+    assert (history.session(fork.id).branch, history.session(fork.id).parent) == ("fork", parent.id)
     assert len(history.query("coupon", mode="keyword")) == 1
 
 

@@ -7,9 +7,9 @@ from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
-from sessionsearch.cli.output import counted, styled
+from sessionsearch.cli.output import styled
 from sessionsearch.model import Session
-from sessionsearch.wording import local_time, project_name
+from sessionsearch.wording import counted, local_time, project_name
 
 if TYPE_CHECKING:
     from sessionsearch.api import SessionSearch

@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from sessionsearch.cli.options import chosen_session, complete_session, json_option, nothing_found, open_store
-from sessionsearch.cli.output import counted, print_json, say, size
+from sessionsearch.cli.output import print_json, say, size
 from sessionsearch.errors import DamagedError
 from sessionsearch.masking import clean
+from sessionsearch.wording import counted
 
 
 @click.command("verify")

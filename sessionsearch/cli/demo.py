@@ -21,7 +21,8 @@ def demo_command() -> None:
         SessionSearch(Path(folder, "store"), progress=progress, warn=say) as history,
     ):
         _typed("ingest")
-        present(history.ingest(write_sample(Path(folder, "transcripts"))))
+        # Unlike `ingest`, this does not stop to fetch and prepare the model. Queries use it if it is here.
+        present(history.catch_up([write_sample(Path(folder, "transcripts"))], seconds=60))
         for text in ("why were customers billed twice?", "SQLITE_BUSY"):
             _typed(f'query "{text}" --limit 2')
             click.echo(render_hits(history, history.query(text, limit=2)))

@@ -6,8 +6,9 @@ from typing import Any, get_args
 import click
 
 from sessionsearch.cli.options import filter_options, json_option, nothing_found, open_store
-from sessionsearch.cli.output import counted, print_json, say
+from sessionsearch.cli.output import print_json, say
 from sessionsearch.export import Format
+from sessionsearch.wording import counted
 
 
 @click.command("export")

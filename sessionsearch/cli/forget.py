@@ -3,11 +3,11 @@
 import click
 
 from sessionsearch.cli.options import complete_session, json_option, open_store
-from sessionsearch.cli.output import counted, print_json, say, size
+from sessionsearch.cli.output import print_json, say, size
 from sessionsearch.errors import NotFoundError, SessionSearchError
 from sessionsearch.forgetting import ForgetPlan
 from sessionsearch.model import Session
-from sessionsearch.wording import project_name
+from sessionsearch.wording import counted, project_name
 
 
 @click.command("forget")

@@ -24,7 +24,7 @@ def list_command(as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(sessions)
     elif sessions:
-        print_long(_table(sessions))
+        print_long([_table(sessions)])
     if not sessions:
         nothing_found(history, "No session matches.")
 

@@ -2,16 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from sessionsearch.model import Progress, no_progress
-from sessionsearch.wording import counted as counted
+from sessionsearch.wording import counted
 
 if TYPE_CHECKING:
     from sessionsearch.ingest.report import IngestReport
@@ -45,11 +46,17 @@ def print_json(value: object) -> None:
     click.echo(msgspec.json.encode(value, enc_hook=str).decode())
 
 
-def print_long(text: str) -> None:
-    if sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines:
-        click.echo_via_pager(text)  # left to decide, click sets LESS=-R, or strips colour that a pager would show raw
-    else:
-        click.echo(text)
+def print_long(blocks: Iterable[str]) -> None:
+    """Print each on a new line: in a terminal that they overflow, through the pager."""
+    pieces, first = (f"{block}\n" for block in blocks), ""
+    for piece in pieces:
+        if not sys.stdout.isatty():
+            click.echo(piece, nl=False)
+        elif (first := first + piece).count("\n") >= os.get_terminal_size().lines:
+            # Left to decide, click sets LESS=-R, or strips colour that a pager would show raw.
+            click.echo_via_pager(chain([first], pieces))
+            return
+    click.echo(first, nl=False)
 
 
 def present(report: "IngestReport") -> None:

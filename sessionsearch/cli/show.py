@@ -1,5 +1,6 @@
 """`sessionsearch show`."""
 
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 NEIGHBOUR_CHARACTERS = 600
 AROUND_PASSAGE = 3000
+BATCH = 4000
+"""So many events are in memory at a time."""
 
 
 @click.command("show")
@@ -33,13 +36,16 @@ def show_command(target: str | None, context: int, full: bool, brief: bool, as_j
         return
     name = chosen_session(history, target)
     session = history.session(name)
+    kinds = markdown.BRIEF if brief else KINDS
     if as_json:
-        print_json({"session": session, "events": history.events(name, kinds=markdown.BRIEF if brief else KINDS)})
-        return
-    text = history.transcript(name, brief=brief)
-    print_long(text.rstrip())
-    if brief and (raw := history.raw_size(session)) > (shown := len(text.encode())):
-        say(f"{size(shown)} of {size(raw)}: {1 - shown / raw:.1%} smaller than the raw transcript")
+        print_json({"session": session, "events": history.events(name, kinds=kinds)})
+    elif brief:
+        print_long([text := history.transcript(name, brief=True).rstrip()])
+        if (raw := history.raw_size(session)) > (shown := len(text.encode())):
+            say(f"{size(shown)} of {size(raw)}: {1 - shown / raw:.1%} smaller than the raw transcript")
+    else:
+        batches = (history.events(name, offset=start, limit=BATCH) for start in range(0, session.events, BATCH))
+        print_long(markdown.render_session(session, chain.from_iterable(batches)))
 
 
 def _show_passage(history: "SessionSearch", ref: str, context: int, *, full: bool, as_json: bool) -> None:
@@ -58,7 +64,7 @@ def _show_passage(history: "SessionSearch", ref: str, context: int, *, full: boo
         blocks.append(_block(event, event.text if full else markdown.part(event.text, start, end), is_focus=is_focus))
     if session.session_id:
         blocks.append(styled(f"↳ {reopening(history, session)}", dim=True))
-    print_long("\n\n".join(blocks))
+    print_long(["\n\n".join(blocks)])
 
 
 def _block(event: Event, text: str, *, is_focus: bool) -> str:

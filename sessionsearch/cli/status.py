@@ -9,8 +9,8 @@ import msgspec
 
 from sessionsearch.cli.activity import activity_picture
 from sessionsearch.cli.options import json_option, open_store
-from sessionsearch.cli.output import age, counted, print_json, say, size, styled
-from sessionsearch.wording import CLIENTS
+from sessionsearch.cli.output import age, print_json, say, size, styled
+from sessionsearch.wording import CLIENTS, counted
 
 if TYPE_CHECKING:
     from sessionsearch.hooks.runs import HookRun

@@ -54,6 +54,7 @@ def parent_thread(meta: Record) -> str:
 
 class Rollout(Parser):
     thread: str = ""
+    parent: str = ""
     ignored: bool = False
     first_ordinal: int = 0
     turns: list[Message] = field(default_factory=list)
@@ -109,7 +110,10 @@ class Rollout(Parser):
                 undo = Rollback(self.last_key, keep=True)
                 yield self._event("system", "Reverted to an earlier turn", effect=undo)
         if string(meta, "id") != self.thread:
-            return  # a copy of the parent's
+            if not self.parent:  # older forks name theirs only by this copy of its header
+                self.parent = string(meta, "id")
+                yield Info(parent=self.parent)
+            return
         source = mapping(meta, "source")
         # Approval reviews quote their parent's history as if a user had typed it.
         roles = string(source, "subagent"), string(mapping(source, "subagent"), "other"), string(meta, "thread_source")
@@ -117,7 +121,8 @@ class Rollout(Parser):
         self.first_ordinal = integer(meta, "subagent_history_start_ordinal") or 0
         git = mapping(meta, "git")
         self.cwd, self.branch = string(meta, "cwd") or self.cwd, string(git, "branch") or self.branch
-        yield Info(remote=string(git, "repository_url"), parent=string(meta, "forked_from_id"))
+        self.parent = string(meta, "forked_from_id") or self.parent
+        yield Info(remote=string(git, "repository_url"), parent=self.parent)
 
     def _item(self, item: Record) -> Iterator[Item]:
         kind = string(item, "type")
