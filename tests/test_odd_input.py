@@ -114,7 +114,7 @@ def test_a_lone_accent_is_a_valid_query(history):
     assert len(history.query("build \u0301")) == 1
 
 
-@pytest.mark.parametrize(("given", "name"), [(" ", "_"), ("a/b", "a_b"), ("\x1b[2J", "__2J")])
+@pytest.mark.parametrize(("given", "name"), [(" ", "_"), ("a/b", "a_b"), ("\x1b[2J", "_")])
 def test_a_subagent_inside_a_transcript_gets_a_name_that_can_be_typed(history, given, name):
     session = Claude().user("Go").assistant("Looking", isSidechain=True, agentId=given)
     history.ingest(session.write())

@@ -121,7 +121,7 @@ class Reading:
     def _keep(self, item: Event | Info | Injected) -> None:
         for screened in self.screen.check(item):
             if isinstance(screened, Event):
-                inline = screened.subagent and plain_id(label(screened.subagent))
+                inline = screened.subagent and plain_id(label(screened.subagent) or "_")
                 screened.subagent = inline or self.version.key.subagent
                 self.events.append(screened)
             else:
