@@ -1,6 +1,7 @@
 """Read sessions and events from the index."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct, json
@@ -9,7 +10,7 @@ from sessionsearch.database import Database, json_list, sqlite3
 from sessionsearch.index import bodies, ids, schema
 from sessionsearch.model import KINDS, Event, Kind, Session
 
-MOST_LISTED = 2_000_000
+MOST_ROWS_KEPT, MOST_IDS_KEPT = 300, 2_000_000
 _decode_ids = json.Decoder(list[int]).decode
 
 
@@ -76,7 +77,6 @@ class Index(Database):
 
     _listed: dict[tuple[object, ...], list[list[int]]]
     _listed_in: tuple[int, int] | None = None
-    _listed_count = 0
     cache_kilobytes = 32_000
 
     def upgrade(self, version: int) -> None:
@@ -95,12 +95,14 @@ class Index(Database):
     def id_lists(self, sql: str, *arguments: object) -> list[list[int]]:
         """One row of JSON arrays. Common words are slow to list and often asked for, so recent rows are kept."""
         state = self.value("PRAGMA data_version"), self.db.total_changes
-        if state != self._listed_in or self._listed_count > MOST_LISTED:
-            self._listed, self._listed_in, self._listed_count = {}, state, 0
-        if (key := (sql, *arguments)) not in self._listed:
-            self._listed[key] = lists = list(map(_decode_ids, self.rows(sql, *arguments)[0]))
-            self._listed_count += sum(map(len, lists)) + len(sql)
-        return self._listed[key]
+        if state != self._listed_in:
+            self._listed, self._listed_in = {}, state
+        key = sql, *arguments
+        lists = self._listed.pop(key, None) or list(map(_decode_ids, self.rows(sql, *arguments)[0]))
+        while len(self._listed) >= MOST_ROWS_KEPT or sum(map(len, chain(*self._listed.values()))) > MOST_IDS_KEPT:
+            del self._listed[next(iter(self._listed))]
+        self._listed[key] = lists  # last, so that the least recently used comes first
+        return lists
 
     def threads(self, where: str = "1", *arguments: object, limit: int = -1) -> list[Thread]:
         """The threads that meet an SQL condition, the most recently active first."""
