@@ -82,7 +82,8 @@ class Likeness:
     def _matches(self, strand: Strand) -> tuple[Floats, Floats]:
         """For each word: how well it matches each term, from 0 to 1, and its cosines with the topic and narration."""
         distinct = np.flatnonzero(np.bincount(strand.words))
-        cosines = self.probes @ self.table.vectors[distinct].T
+        # In single precision the last digits would depend on the order in which the table met its words.
+        cosines = (self.table.vectors[distinct] @ self.probes.T.astype(np.float64)).T.astype(np.float32, order="C")
         cosines[:-2] = ((cosines[:-2] - self.floors) / (1 - self.floors)).clip(0, 1)
         cosines[:, self.table.weights[distinct] == 0] = 0  # blanks, and words of unknown characters
         places = np.empty(distinct[-1] + 1, np.intp)
